@@ -1,0 +1,67 @@
+// Builds the package into dist/. `--profile` keeps the wasm functions' names and skips the types; `--quick` also skips
+// optimising the wasm files.
+import { copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+import { npm_program, ROOT, run } from './run.js';
+import { build_environment, install_npm_packages } from './toolchain.js';
+
+export const BUILD = join(ROOT, 'build');
+export const VARIANTS = ['relaxed', 'plain'];
+const LINK_FLAGS = { release: '-Os', profile: '-Os;--profiling-funcs', quick: '-O1;--profiling-funcs' };
+const DIST = join(ROOT, 'dist');
+
+/**
+ * Builds CMake targets.
+ * @param {string[]} targets
+ * @param {string} link_flags
+ */
+function compile(targets, link_flags) {
+  const env = build_environment();
+  const setting = `TORCHLET_LINK_FLAGS:STRING=${link_flags}`;
+  const is_configured =
+    existsSync(join(BUILD, 'build.ninja')) &&
+    readFileSync(join(BUILD, 'CMakeCache.txt'), 'utf8').includes(`${setting}\n`);
+  if (!is_configured) {
+    run('emcmake', ['cmake', '-B', BUILD, '-GNinja', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON', `-D${setting}`], env);
+  }
+  run('cmake', ['--build', BUILD, '--target', ...targets], env);
+}
+
+/** @param {string} name */
+const linked = (name) => join(BUILD, 'bindings', name);
+
+async function bundle() {
+  // One copy of Emscripten's JavaScript serves both wasm files, which holds as long as they import the same things.
+  const glue = VARIANTS.map((name) => readFileSync(linked(`torchlet-${name}.js`), 'utf8').replaceAll(`-${name}.`, '.'));
+  if (glue.some((text) => text !== glue[0])) throw new Error('the two SIMD variants need different JavaScript');
+
+  const { build } = await import('esbuild');
+  await build({
+    entryPoints: [join(ROOT, 'web', 'index.ts')],
+    outfile: join(DIST, 'index.js'),
+    alias: { '#emscripten': linked('torchlet-relaxed.js') },
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 160, // Node prints the whole line of an uncaught error.
+  });
+  for (const name of VARIANTS) copyFileSync(linked(`torchlet-${name}.wasm`), join(DIST, `torchlet-${name}.wasm`));
+}
+
+/** @param {{ mode?: keyof LINK_FLAGS, other_targets?: string[] }} [options] */
+export async function build_package({ mode = 'release', other_targets = [] } = {}) {
+  install_npm_packages();
+  compile([...VARIANTS.map((name) => `torchlet-${name}`), ...other_targets], LINK_FLAGS[mode]);
+  mkdirSync(DIST, { recursive: true });
+  await bundle();
+  if (mode === 'release') run(npm_program('tsc'), ['-p', 'web']);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const modes = /** @type {const} */ (['quick', 'profile']);
+  await build_package({ mode: modes.find((mode) => process.argv.includes(`--${mode}`)) });
+}

@@ -1,0 +1,66 @@
+// Runs the formatters, linters and type checkers. With `--fix`, only rewrites files in the formatters' style.
+// With paths, clang-tidy looks at just those files.
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+import { BUILD, build_package } from './build.js';
+import { npm_program, ROOT, run } from './run.js';
+import { build_environment, conda_environment, install_npm_packages, pytorch_python } from './toolchain.js';
+
+const paths = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
+const tools = join(conda_environment('linters', ['clang-tools=21', 'ruff']), 'bin');
+
+/** @param {string[]} patterns */
+function list_files(...patterns) {
+  const listing = execFileSync('git', ['ls-files', '-co', '--exclude-standard', ...patterns], { cwd: ROOT });
+  return String(listing)
+    .split('\n')
+    .filter((path) => path !== '' && existsSync(join(ROOT, path)));
+}
+
+/** @param {string[]} sources */
+async function run_clang_tidy(sources) {
+  const flags = execFileSync('em++', ['--cflags', '-fwasm-exceptions'], { env: build_environment(), encoding: 'utf8' });
+  const extra = flags
+    .trim()
+    .split(/\s+/)
+    .map((flag) => `--extra-arg=${flag}`);
+  const worker = async () => {
+    for (let source = sources.pop(); source; source = sources.pop()) {
+      await promisify(execFile)(join(tools, 'clang-tidy'), ['-p', BUILD, '--quiet', ...extra, source], {
+        cwd: ROOT,
+      }).catch((/** @type {{ stdout: string, stderr: string }} */ failure) => {
+        console.error(failure.stdout || failure.stderr);
+        process.exitCode = 1;
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, worker));
+}
+
+install_npm_packages();
+if (process.argv.includes('--fix')) {
+  run(join(tools, 'clang-format'), ['-i', ...list_files('*.h', '*.cpp')]);
+  run(npm_program('prettier'), ['--write', '--log-level=warn', '.']);
+  run(join(tools, 'ruff'), ['format', '--quiet']);
+} else {
+  await build_package();
+  run(join(tools, 'clang-format'), ['--dry-run', '--Werror', ...list_files('*.h', '*.cpp')]);
+  run(npm_program('prettier'), ['--check', '--log-level=warn', '.']);
+  run(npm_program('eslint'), ['.']);
+  run(npm_program('tsc'), ['-p', '.']);
+  run(join(tools, 'ruff'), ['format', '--check', '--quiet']);
+  run(join(tools, 'ruff'), ['check', '--quiet']);
+  const python_sources = list_files('*.py', ':!tests');
+  run(pytorch_python(), [
+    '-m',
+    'mypy',
+    '--ignore-missing-imports',
+    `--cache-dir=${join(BUILD, 'mypy')}`,
+    ...python_sources,
+  ]);
+  await run_clang_tidy(list_files('*.cpp').filter((path) => paths.length === 0 || paths.includes(path)));
+}

@@ -1,0 +1,62 @@
+// Turns a lambda over single values, or over vectors of floats, into a contiguous `Loop`.
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "kernels/simd.h"
+#include "kernels/strided.h"
+
+namespace torchlet::kernels {
+
+/// Numbers that a float loop's lambda gets after its inputs, each in all four lanes.
+using FloatParameters = std::array<float, 4>;
+
+namespace detail {
+
+template <class Function, size_t... kInput, size_t... kParameter>
+TORCHLET_INLINE void run_floats(size_t count, const void* const* inputs, void* output, const void* parameters,
+                                std::index_sequence<kInput...> /*inputs*/,
+                                std::index_sequence<kParameter...> /*parameters*/) {
+  const std::array<const float*, sizeof...(kInput)> from = {static_cast<const float*>(inputs[kInput])...};
+  [[maybe_unused]] const std::array<simd::Float4, sizeof...(kParameter)> constants = {
+      simd::load_splat(static_cast<const float*>(parameters) + kParameter)...};
+  auto* to = static_cast<float*>(output);
+  for (size_t i = 0; i < count; i += simd::kLanes) {
+    simd::store(to + i, Function{}(simd::load(from[kInput] + i)..., constants[kParameter]...), count - i);
+  }
+}
+
+template <class In, class Out, class Function, size_t... kInput>
+TORCHLET_INLINE void run_values(size_t count, const void* const* inputs, void* output,
+                                std::index_sequence<kInput...> /*inputs*/) {
+  const std::array<const In*, sizeof...(kInput)> from = {static_cast<const In*>(inputs[kInput])...};
+  for (size_t i = 0; i < count; ++i) static_cast<Out*>(output)[i] = static_cast<Out>(Function{}(from[kInput][i]...));
+}
+
+template <size_t kInputs, size_t kParameters, class Function>
+[[gnu::flatten]] void float_loop(size_t count, const void* const* inputs, void* output, const void* parameters) {
+  run_floats<Function>(count, inputs, output, parameters, std::make_index_sequence<kInputs>(),
+                       std::make_index_sequence<kParameters>());
+}
+
+template <size_t kInputs, class In, class Out, class Function>
+[[gnu::flatten]] void value_loop(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
+  run_values<In, Out, Function>(count, inputs, output, std::make_index_sequence<kInputs>());
+}
+
+}  // namespace detail
+
+/// A loop for a lambda that takes `kInputs` vectors of elements, then `kParameters` of `FloatParameters`.
+template <size_t kInputs, size_t kParameters = 0, class Function>
+constexpr Loop float_loop(Function /*function*/) {
+  return detail::float_loop<kInputs, kParameters, Function>;
+}
+
+/// A loop for a lambda that takes `kInputs` values of type `In`.
+template <size_t kInputs, class In, class Out = In, class Function>
+constexpr Loop value_loop(Function /*function*/) {
+  return detail::value_loop<kInputs, In, Out, Function>;
+}
+
+}  // namespace torchlet::kernels

@@ -1,0 +1,44 @@
+#include "kernels/packed_matrix.h"
+
+#include <algorithm>
+
+#include "kernels/block_copy.h"
+#include "kernels/xnnpack.h"
+
+namespace torchlet::kernels {
+
+PackedMatrix::PackedMatrix(size_t depth, size_t columns)
+    : depth_(depth),
+      columns_(columns),
+      panels_(Buffer::of<float>(static_cast<int64_t>((columns + kPanelColumns - 1) / kPanelColumns * kPanelColumns) *
+                                (static_cast<int64_t>(depth) + 1))) {}
+
+void PackedMatrix::pack(const float* weights, size_t depth_stride, size_t column_stride, const float* bias) {
+  if (columns_ == 0) return;
+  auto* panels = panels_.data<float>();
+  // Unused columns are computed with the rest, so they must not hold subnormals or other slow values.
+  if (columns_ % kPanelColumns != 0)
+    std::fill_n(panels + (columns_ / kPanelColumns * panel_floats()), panel_floats(), 0);
+
+  if (depth_ > 0 && depth_stride == 1 && column_stride == depth_) {
+    xnnpack::kPack(1, columns_, depth_, kPanelColumns, 1, 1, reinterpret_cast<const uint32_t*>(weights),
+                   reinterpret_cast<const uint32_t*>(bias), nullptr, reinterpret_cast<uint32_t*>(panels), 0, nullptr);
+    return;
+  }
+
+  for (size_t column = 0; column < columns_; column += kPanelColumns, panels += panel_floats()) {
+    const size_t width = std::min(kPanelColumns, columns_ - column);
+    for (size_t lane = 0; lane < width; ++lane) panels[lane] = bias != nullptr ? bias[column + lane] : 0;
+    auto* source = reinterpret_cast<std::byte*>(const_cast<float*>(weights + (column * column_stride)));
+    auto* destination = reinterpret_cast<std::byte*>(panels + kPanelColumns);
+    copy_block(depth_, width, {source, DType::kFloat32, depth_stride * sizeof(float), column_stride * sizeof(float)},
+               {destination, DType::kFloat32, kPanelColumns * sizeof(float), sizeof(float)});
+  }
+}
+
+size_t PackedMatrix::block_columns() const {
+  constexpr size_t kBlockFloats = size_t{64} << 10;  // Half of a small second-level cache.
+  return std::max<size_t>(kBlockFloats / panel_floats(), 1) * kPanelColumns;
+}
+
+}  // namespace torchlet::kernels

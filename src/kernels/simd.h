@@ -1,0 +1,66 @@
+// Four floats at a time. The compiler's vector types give the arithmetic operators; this adds the rest.
+// Everything is inlined, so files built with and without relaxed SIMD can be linked together.
+#pragma once
+
+#include <wasm_simd128.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#define TORCHLET_INLINE [[gnu::always_inline]] inline
+
+namespace torchlet::simd {
+
+inline constexpr size_t kLanes = 4;
+
+using Float4 = float __attribute__((vector_size(16)));
+/// Also what comparing two `Float4` gives: all ones where true. `mask ? a : b` selects by lane.
+using Int4 = int32_t __attribute__((vector_size(16)));
+
+TORCHLET_INLINE Float4 splat(float value) { return wasm_f32x4_splat(value); }
+TORCHLET_INLINE Float4 load(const float* source) { return wasm_v128_load(source); }
+TORCHLET_INLINE Float4 load_splat(const float* source) { return wasm_v128_load32_splat(source); }
+TORCHLET_INLINE void store(float* destination, Float4 value) { wasm_v128_store(destination, value); }
+
+/// Stores the first `count` lanes, or all four if `count` is larger.
+TORCHLET_INLINE void store(float* destination, Float4 value, size_t count) {
+  if (count >= kLanes) [[likely]] {
+    store(destination, value);
+    return;
+  }
+  if (count > 0) destination[0] = value[0];
+  if (count > 1) destination[1] = value[1];
+  if (count > 2) destination[2] = value[2];
+}
+
+/// The first `count` lanes of `value`, and `rest` in the others.
+TORCHLET_INLINE Float4 first_lanes(Float4 value, size_t count, float rest) {
+  return Int4{0, 1, 2, 3} < static_cast<int32_t>(count) ? value : splat(rest);
+}
+
+/// a × b + c, in one instruction where the engine has relaxed SIMD.
+TORCHLET_INLINE Float4 multiply_add(Float4 a, Float4 b, Float4 c) {
+#ifdef __wasm_relaxed_simd__
+  return wasm_f32x4_relaxed_madd(a, b, c);
+#else
+  return (a * b) + c;
+#endif
+}
+
+/// One instruction each on x86. A NaN in `value` stays; one in `bound` is ignored.
+TORCHLET_INLINE Float4 at_least(Float4 value, Float4 bound) { return wasm_f32x4_pmax(value, bound); }
+TORCHLET_INLINE Float4 at_most(Float4 value, Float4 bound) { return wasm_f32x4_pmin(value, bound); }
+TORCHLET_INLINE Float4 clamp(Float4 value, float low, float high) {
+  return at_most(at_least(value, splat(low)), splat(high));
+}
+
+/// These give NaN if either side is NaN.
+TORCHLET_INLINE Float4 maximum(Float4 a, Float4 b) { return wasm_f32x4_max(a, b); }
+TORCHLET_INLINE Float4 minimum(Float4 a, Float4 b) { return wasm_f32x4_min(a, b); }
+
+TORCHLET_INLINE Float4 abs(Float4 value) { return wasm_f32x4_abs(value); }
+TORCHLET_INLINE Float4 sqrt(Float4 value) { return wasm_f32x4_sqrt(value); }
+
+TORCHLET_INLINE float sum_lanes(Float4 value) { return (value[0] + value[1]) + (value[2] + value[3]); }
+
+}  // namespace torchlet::simd

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "tensor/tensor.h"
+
+namespace torchlet::nn {
+
+class Module;
+
+/// A named parameter, buffer or child. An empty one is Python's `None`.
+struct Slot {
+  enum class Kind : uint8_t { kParameter, kBuffer, kTransientBuffer, kModule };
+
+  std::string name;
+  Kind kind;
+  Tensor tensor;
+  std::shared_ptr<Module> module;
+
+  bool is_buffer() const { return kind == Kind::kBuffer || kind == Kind::kTransientBuffer; }
+};
+
+/// A module's slots, in the order they were registered.
+class Slots {
+ public:
+  auto begin() { return slots_.begin(); }
+  auto end() { return slots_.end(); }
+  auto begin() const { return slots_.begin(); }
+  auto end() const { return slots_.end(); }
+  size_t size() const { return slots_.size(); }
+  const Slot& operator[](size_t index) const { return slots_[index]; }
+
+  const Slot* find(std::string_view name) const;
+  /// Replaces the slot of that name where it stands, or adds one.
+  void set(Slot slot);
+  /// Does nothing if there is no such slot.
+  void erase(std::string_view name);
+
+ private:
+  void index_from(size_t position);
+
+  std::vector<Slot> slots_;
+  /// Positions by name, once there are too many for a search.
+  std::unordered_map<std::string, size_t> positions_;
+};
+
+}  // namespace torchlet::nn

@@ -1,0 +1,126 @@
+// Copies and conversions.
+#include "ops/copy.gen.h"
+#include "ops/layout.h"
+#include "ops/view.gen.h"
+
+namespace torchlet::ops {
+namespace {
+
+Tensor filled_from(const Tensor& source, Tensor result) {
+  const Located from = locate(source);
+  kernels::copy(source.shape(), from, locate_for_writing(result));
+  return result;
+}
+
+// PyTorch keeps a dense tensor's strides, and the order of any other's.
+Tensor converted(const Tensor& self, DType dtype) { return filled_from(self, empty_for({self}, self.shape(), dtype)); }
+
+}  // namespace
+
+/// Writes `src`, broadcast and converted, into this tensor.
+TORCHLET_OP("copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)", method)
+Tensor copy_(const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
+  if (self.is_alias_of(src)) return self;
+  if (src.shape() != self.shape()) expand(src, self.shape());  // Checks that it broadcasts.
+  const Located source = locate(&src.storage() == &self.storage() ? clone(src) : src, self.shape());
+  kernels::copy(self.shape(), source, locate_for_writing(self));
+  return self;
+}
+
+/// Sets every element to `value`.
+TORCHLET_OP("fill_.Scalar(Tensor(a!) self, Tensor value) -> Tensor(a!)", method)
+Tensor fill_(const Tensor& self, const Operand& value) {
+  if (value.tensor.defined()) {
+    check_shape(value.tensor, {}, "value");
+    return copy_(self, value.tensor);
+  }
+  int64_t element = 0;
+  value.number.store(self.dtype(), &element);
+  kernels::copy(self.shape(), repeated(&element, self.dtype(), self.dim()), locate_for_writing(self));
+  return self;
+}
+
+/// Sets every element to zero.
+TORCHLET_OP("zero_(Tensor(a!) self) -> Tensor(a!)", method)
+Tensor zero_(const Tensor& self) { return fill_(self, 0); }
+
+/// Makes `self` hold `result`, which an op computed from it. This is how an op's in-place form works.
+TORCHLET_OP("assign(Tensor(a!) self, Tensor result) -> Tensor(a!)")
+Tensor assign(const Tensor& self, Tensor result) {
+  TORCHLET_CHECK(result.shape() == self.shape(), "an in-place result must have the tensor's shape {}, got {}",
+                 self.shape(), result.shape());
+  TORCHLET_CHECK(category(result.dtype()) <= category(self.dtype()),
+                 "an in-place result must fit the tensor's dtype {}, got {}", self.dtype(), result.dtype());
+
+  const bool is_temporary = result.storage().references() == 1 && result.use_count() == 1;
+  if (is_temporary && result.dtype() == self.dtype() && result.strides() == self.strides() && self.covers_storage() &&
+      result.covers_storage()) {
+    self.storage().swap_contents(result.storage());
+    return self;
+  }
+  return copy_(self, result);
+}
+
+/// A copy with its own storage.
+TORCHLET_OP("clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor", torch, method)
+Tensor clone(const Tensor& self, std::optional<std::string_view> memory_format) {
+  if (memory_format == "contiguous_format")
+    return filled_from(self, empty_stored_like(self, self.shape(), self.dtype()));
+  return converted(self, self.dtype());
+}
+
+/// This tensor if it is row-major, otherwise a row-major copy.
+TORCHLET_OP("contiguous(Tensor(a) self, *, str{contiguous_format} memory_format='contiguous_format') -> Tensor(a)",
+            method)
+Tensor contiguous(const Tensor& self) { return self.is_contiguous() ? self : clone(self, "contiguous_format"); }
+
+/// This tensor as another dtype: itself if it has that dtype and `copy` is false.
+TORCHLET_OP("to.dtype(Tensor(a) self, ScalarType? dtype, bool non_blocking=False, bool copy=False) -> Tensor(a)",
+            method)
+TORCHLET_OP(
+    "to.device(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, "
+    "bool copy=False) -> Tensor(a)",
+    method)
+Tensor to(const Tensor& self, std::optional<DType> dtype, bool /*non_blocking*/, bool copy) {
+  const DType target = dtype.value_or(self.dtype());
+  return target == self.dtype() && !copy ? self : converted(self, target);
+}
+
+/// This tensor in the dtype of `other`.
+TORCHLET_OP("type_as(Tensor self, Tensor other) -> Tensor", method)
+TORCHLET_OP("to.other(Tensor(a) self, Tensor other) -> Tensor(a)", method)
+Tensor type_as(const Tensor& self, const Tensor& other) { return to(self, other.dtype()); }
+
+/// This tensor as float32.
+TORCHLET_OP("float(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_float(const Tensor& self) { return to(self, DType::kFloat32); }
+
+/// This tensor as int64.
+TORCHLET_OP("long(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_long(const Tensor& self) { return to(self, DType::kInt64); }
+
+/// This tensor as int32.
+TORCHLET_OP("int(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_int(const Tensor& self) { return to(self, DType::kInt32); }
+
+/// This tensor as uint8.
+TORCHLET_OP("byte(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_byte(const Tensor& self) { return to(self, DType::kUInt8); }
+
+/// This tensor as int8.
+TORCHLET_OP("char(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_char(const Tensor& self) { return to(self, DType::kInt8); }
+
+/// This tensor as bool.
+TORCHLET_OP("bool(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_bool(const Tensor& self) { return to(self, DType::kBool); }
+
+/// This tensor as complex64.
+TORCHLET_OP("cfloat(Tensor(a) self) -> Tensor(a)", method)
+Tensor to_cfloat(const Tensor& self) { return to(self, DType::kComplex64); }
+
+/// This tensor, which is on the CPU as all are.
+TORCHLET_OP("cpu(Tensor(a) self) -> Tensor(a)", method)
+Tensor cpu(const Tensor& self) { return self; }
+
+}  // namespace torchlet::ops

@@ -1,0 +1,113 @@
+#include "ops/elementwise.h"
+
+#include <array>
+
+#include "ops/layout.h"
+
+namespace torchlet::ops {
+namespace {
+
+using kernels::kMaxInputs;
+
+// Float tensors of one shape, all in order in memory: most calls, and the ones where overhead shows.
+bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>& pointers) {
+  const Tensor& first = operands.begin()->tensor;
+  size_t count = 0;
+  for (const Operand& operand : operands) {
+    const Tensor& tensor = operand.tensor;
+    if (!tensor.defined() || tensor.dtype() != DType::kFloat32 || !tensor.is_contiguous() ||
+        tensor.storage().source() != nullptr || (count > 0 && tensor.shape() != first.shape())) {
+      return false;
+    }
+    pointers[count++] = tensor.data<float>();
+  }
+  return true;
+}
+
+kernels::Elementwise choose_loop(const Formula& formula, DType dtype) {
+  kernels::Elementwise function{.has_condition = formula.has_condition};
+  function.input_dtype = is_integral(dtype) ? DType::kInt64 : dtype;
+  function.output_dtype = formula.result == Formula::Result::kBool ? DType::kBool : function.input_dtype;
+  if (is_integral(dtype)) {
+    function.loop = formula.integers;
+  } else {
+    function.loop = dtype == DType::kFloat32 ? formula.floats : formula.complexes;
+  }
+  TORCHLET_CHECK(function.loop != nullptr, "needs {} tensors, got dtype {}",
+                 formula.floats == nullptr ? "integer or bool" : "float32", dtype);
+  return function;
+}
+
+}  // namespace
+
+DType promoted_dtype(std::span<const Operand> operands) {
+  // A later rank raises the result only by being of a higher category.
+  const auto combine = [](std::optional<DType> earlier, std::optional<DType> later) {
+    return !earlier || (later && category(*later) > category(*earlier)) ? later : earlier;
+  };
+  const auto include = [](std::optional<DType>& so_far, DType dtype) {
+    so_far = promote_types(so_far.value_or(dtype), dtype);
+  };
+
+  std::optional<DType> with_dims;
+  std::optional<DType> without_dims;
+  for (const Operand& operand : operands) {
+    if (!operand.tensor.defined()) continue;
+    TORCHLET_CHECK(operand.tensor.dtype() != DType::kInt8,
+                   "int8 is only for storing, copying and converting; convert the tensor with to() first");
+    include(operand.tensor.dim() > 0 ? with_dims : without_dims, operand.tensor.dtype());
+  }
+
+  const std::optional<DType> of_tensors = combine(with_dims, without_dims);
+  std::optional<DType> of_numbers;
+  for (const Operand& operand : operands) {
+    if (!operand.tensor.defined())
+      include(of_numbers, operand.number.dtype_beside(of_tensors.value_or(DType::kFloat32)));
+  }
+  return combine(of_tensors, of_numbers).value_or(DType::kFloat32);
+}
+
+Tensor elementwise(const Formula& formula, Operands operands, const kernels::FloatParameters& parameters) {
+  const bool gives_bool = formula.result == Formula::Result::kBool;
+  std::array<const void*, kMaxInputs> pointers;
+  if (formula.floats != nullptr && !formula.has_condition && gather_plain_floats(operands, pointers)) [[likely]] {
+    Tensor result = Tensor::empty(operands.begin()->tensor.shape(), gives_bool ? DType::kBool : DType::kFloat32);
+    formula.floats(static_cast<size_t>(result.numel()), pointers.data(), result.storage().mutable_data(), &parameters);
+    return result;
+  }
+
+  DType dtype = promoted_dtype(std::span(operands.begin(), operands.size()).subspan(formula.has_condition ? 1 : 0));
+  if (formula.result == Formula::Result::kFloat && is_integral(dtype)) dtype = DType::kFloat32;
+  kernels::Elementwise function = choose_loop(formula, dtype);
+  function.parameters = &parameters;
+
+  Dims shape;
+  Tensors tensors;
+  tensors.reserve(kMaxInputs);
+  for (const Operand& operand : operands) {
+    if (!operand.tensor.defined()) continue;
+    shape = broadcast_shapes(shape, operand.tensor.shape());
+    tensors.push_back(operand.tensor);
+  }
+  Tensor result = empty_for(tensors, shape, gives_bool ? DType::kBool : dtype);
+
+  std::array<kernels::Array, kMaxInputs> inputs;
+  std::array<Ref<Shared>, kMaxInputs> owners;
+  std::array<int64_t, kMaxInputs + 2> numbers{};  // Two more for the loop to read past.
+  size_t count = 0;
+  for (const Operand& operand : operands) {
+    if (operand.tensor.defined()) {
+      Located located = locate(operand.tensor, shape);
+      inputs[count] = located;
+      owners[count] = std::move(located.owner);
+    } else {
+      operand.number.store(function.dtype_of_input(count), &numbers[count]);
+      inputs[count] = repeated(&numbers[count], function.dtype_of_input(count), shape.size());
+    }
+    ++count;
+  }
+  kernels::map(shape, {inputs.data(), count}, locate_for_writing(result), function);
+  return result;
+}
+
+}  // namespace torchlet::ops

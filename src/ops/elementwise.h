@@ -1,0 +1,52 @@
+// Broadcasting, type promotion and layout for every elementwise op, which then is only its formula.
+#pragma once
+
+#include <initializer_list>
+
+#include "kernels/loops.h"
+#include "ops/op.h"
+
+namespace torchlet::ops {
+
+/// An op's loops. All the integer dtypes and bool share the int64 loop, which keeps the download small.
+struct Formula {
+  enum class Result : uint8_t {
+    /// The operands' promoted dtype.
+    kPromoted,
+    /// The same, but integers become floats.
+    kFloat,
+    /// The loops write bool.
+    kBool,
+  };
+
+  /// A dtype whose loop is null is refused.
+  kernels::Loop floats = nullptr;
+  kernels::Loop integers = nullptr;
+  kernels::Loop complexes = nullptr;
+  Result result = Result::kPromoted;
+  /// The first operand is a bool tensor, which takes no part in promotion.
+  bool has_condition = false;
+};
+
+using Operands = std::initializer_list<Operand>;
+
+/// The dtype that PyTorch computes in: tensors with dimensions count first, then those without, then numbers.
+DType promoted_dtype(std::span<const Operand> operands);
+
+Tensor elementwise(const Formula& formula, Operands operands, const kernels::FloatParameters& parameters = {});
+
+/// A function of one float tensor. The lambda takes a `Float4`, then one more for each of `parameters`.
+template <class Function, class... Parameters>
+Tensor map_floats(const Tensor& self, Function /*function*/, Parameters... parameters) {
+  static constexpr Formula kFormula = {.floats = kernels::float_loop<1, sizeof...(Parameters)>(Function{})};
+  return elementwise(kFormula, {self}, {static_cast<float>(parameters)...});
+}
+
+/// As `map_floats`, and integers are converted first, as `torch.sqrt` does.
+template <class Function>
+Tensor map_as_floats(const Tensor& self, Function /*function*/) {
+  static constexpr Formula kFormula = {.floats = kernels::float_loop<1>(Function{}), .result = Formula::Result::kFloat};
+  return elementwise(kFormula, {self});
+}
+
+}  // namespace torchlet::ops

@@ -1,0 +1,19 @@
+// Weights are packed at first use and cached on their storage, until it or the bias changes or it is freed.
+#pragma once
+
+#include "kernels/packed_matrix.h"
+#include "tensor/tensor.h"
+
+namespace torchlet::ops {
+
+struct PackedWeights : Storage::Derived {
+  Vector<kernels::PackedMatrix> groups;
+
+  const kernels::PackedMatrix& matrix() const { return groups[0]; }
+};
+
+/// Packs a float32 `weight` [outputs, inputs, kernel...] and `bias` [outputs] or `None`, whose shapes the caller has
+/// checked. Each of `groups` matrices has its share of the outputs as columns, and [kernel..., inputs] as depth.
+Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups = 1);
+
+}  // namespace torchlet::ops

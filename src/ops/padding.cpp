@@ -1,0 +1,136 @@
+#include "ops/padding.h"
+
+#include <algorithm>
+
+#include "ops/layout.h"
+#include "ops/padding.gen.h"
+
+namespace torchlet::ops {
+namespace {
+
+using kernels::Array;
+
+// Along each padded dimension the result is three stretches, each a strided copy: the input's own elements between
+// two borders, which run backwards to reflect, stand still to replicate and start from the far end to wrap.
+struct Padder {
+  const Dims& input_shape;
+  const Dims& pad;
+  PaddingMode mode;
+  Array constant;
+
+  struct Stretch {
+    int64_t start;  // In the result, before cropping.
+    int64_t length;
+    int64_t source;
+    int64_t step;
+  };
+
+  void write(int pair, const Dims& shape, const Array& source, const Array& destination) const {
+    if (2 * pair == pad.size()) {
+      kernels::copy(shape, source, destination);
+      return;
+    }
+    const int dim = shape.size() - 1 - pair;
+    const int64_t size = input_shape[dim];
+    const int64_t before = pad[2 * pair];
+    const int64_t after = pad[(2 * pair) + 1];
+
+    Stretch head{0, before, 0, 0};
+    Stretch tail{before + size, after, size - 1, 0};
+    if (mode == PaddingMode::kReflect) {
+      head = {0, before, before, -1};
+      tail = {before + size, after, size - 2, -1};
+    } else if (mode == PaddingMode::kCircular) {
+      head = {0, before, size + std::min<int64_t>(after, 0) - before, 1};
+      tail = {before + size, after, std::max<int64_t>(-before, 0), 1};
+    }
+    write_stretch(pair, {before, size, 0, 1}, false, shape, source, destination);
+    write_stretch(pair, head, mode == PaddingMode::kConstant, shape, source, destination);
+    write_stretch(pair, tail, mode == PaddingMode::kConstant, shape, source, destination);
+  }
+
+  void write_stretch(int pair, const Stretch& stretch, bool is_constant, const Dims& whole, const Array& source,
+                     const Array& destination) const {
+    const int dim = whole.size() - 1 - pair;
+    const int64_t first = std::max<int64_t>(stretch.start, 0);
+    const int64_t length = std::min(stretch.start + stretch.length, whole[dim]) - first;
+    if (length <= 0) return;
+
+    Dims shape = whole;
+    shape[dim] = length;
+    Array to = destination;
+    to.data += first * to.strides[dim] * element_size(to.dtype);
+    if (is_constant) {
+      kernels::copy(shape, constant, to);
+      return;
+    }
+    Array from = source;
+    from.data +=
+        (stretch.source + ((first - stretch.start) * stretch.step)) * from.strides[dim] * element_size(from.dtype);
+    from.strides[dim] *= stretch.step;
+    write(pair + 1, shape, from, to);
+  }
+};
+
+}  // namespace
+
+PaddingMode padding_mode(std::string_view name) {
+  if (name == "reflect") return PaddingMode::kReflect;
+  if (name == "replicate") return PaddingMode::kReplicate;
+  if (name == "circular") return PaddingMode::kCircular;
+  TORCHLET_CHECK(name == "constant" || name == "zeros", "unknown padding mode '{}'", name);
+  return PaddingMode::kConstant;
+}
+
+Dims padded_shape(const Dims& shape, const Dims& pad, PaddingMode mode) {
+  TORCHLET_CHECK(pad.size() % 2 == 0 && pad.size() <= 2 * shape.size(),
+                 "pad must hold two numbers for each of the last dimensions of shape {}, got {}", shape, pad);
+  Dims padded = shape;
+  for (int pair = 0; 2 * pair < pad.size(); ++pair) {
+    const int dim = shape.size() - 1 - pair;
+    const int64_t size = shape[dim];
+    const int64_t least = std::min(pad[2 * pair], pad[(2 * pair) + 1]);
+    const int64_t most = std::max(pad[2 * pair], pad[(2 * pair) + 1]);
+    Buffer::check_size(std::max({most, -most, -least}));
+    padded[dim] += least + most;
+
+    const int64_t kept = size + std::min<int64_t>(least, 0) + std::min<int64_t>(most, 0);
+    TORCHLET_CHECK(mode == PaddingMode::kConstant || mode == PaddingMode::kCircular ? kept >= 0 : padded[dim] > 0,
+                   "pad {} crops too much of shape {}", pad, shape);
+    TORCHLET_CHECK(mode != PaddingMode::kReplicate || size > 0, "cannot replicate the edge of empty shape {}", shape);
+    TORCHLET_CHECK(mode != PaddingMode::kReflect || most < size,
+                   "reflect padding must be less than the size it pads, got {} for shape {}", pad, shape);
+    TORCHLET_CHECK(mode != PaddingMode::kCircular || most <= kept,
+                   "circular padding can wrap around only once, got {} for shape {}", pad, shape);
+  }
+  return padded;
+}
+
+void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar value, const Array& destination) {
+  int64_t element = 0;
+  value.store(destination.dtype, &element);
+  const Padder padder{input.shape(), pad, mode, repeated(&element, destination.dtype, input.dim())};
+  padder.write(0, padded_shape(input.shape(), pad, mode), locate(input), destination);
+}
+
+/// Pads the last dimensions. `pad` is (before, after) for the last, then for the one before it; negative sizes crop.
+TORCHLET_OP(
+    "pad(Tensor self, SymInt[] pad, str{constant|reflect|replicate|circular} mode='constant', "
+    "float? value=None) -> Tensor",
+    functional)
+Tensor pad(const Tensor& self, const Dims& pad, std::string_view mode, std::optional<double> value) {
+  const PaddingMode how = padding_mode(mode);
+  const Dims shape = padded_shape(self.shape(), pad, how);
+  if (how != PaddingMode::kConstant) {
+    TORCHLET_CHECK(value.value_or(0) == 0, "mode '{}' takes no value, got {}", mode, *value);
+    const int unpadded = self.dim() - (pad.size() / 2);
+    TORCHLET_CHECK(!pad.empty() && pad.size() <= 6 && (unpadded == 1 || unpadded == 2),
+                   "mode '{}' pads up to three dimensions and leaves one or two, got pad {} for shape {}", mode, pad,
+                   self.shape());
+  }
+  Tensor result = empty_stored_like(self, shape, self.dtype());
+  pad_into(self, pad, how, value.value_or(0), locate_for_writing(result));
+  return result;
+}
+
+}  // namespace torchlet::ops

@@ -1,0 +1,327 @@
+// Ops that give another view of the same storage.
+#include <algorithm>
+
+#include "ops/copy.gen.h"
+#include "ops/view.gen.h"
+
+namespace torchlet::ops {
+namespace {
+
+// Fills in the one size that may be -1.
+Dims infer_shape(const Dims& requested, int64_t count) {
+  Dims shape = requested;
+  int64_t* unknown = nullptr;
+  for (int64_t& size : shape) {
+    if (size >= 0) continue;
+    TORCHLET_CHECK(size == -1 && unknown == nullptr, "sizes must not be negative, but for one -1, got {}", requested);
+    unknown = &size;
+    size = 1;
+  }
+  const int64_t known = shape.product();
+  TORCHLET_CHECK(unknown != nullptr ? known > 0 && count % known == 0 : known == count,
+                 "the new shape must hold the same {} elements, got {}", count, requested);
+  if (unknown != nullptr) *unknown = count / known;
+  return shape;
+}
+
+// The strides that show `self` as `shape`, if there are any. Each run of dimensions that is contiguous in itself
+// must map to a run of the new ones.
+std::optional<Dims> strides_for(const Tensor& self, const Dims& shape) {
+  if (self.is_contiguous()) return contiguous_strides(shape);
+
+  Dims strides = shape;
+  int next = shape.size() - 1;
+  int64_t base_stride = self.strides().back();
+  int64_t old_count = 1;
+  int64_t new_count = 1;
+  for (int dim = self.dim() - 1; dim >= 0; --dim) {
+    old_count *= self.shape()[dim];
+    if (dim > 0 && (self.shape()[dim - 1] == 1 || self.strides()[dim - 1] == old_count * base_stride)) continue;
+
+    for (; next >= 0 && (new_count < old_count || shape[next] == 1); --next) {
+      strides[next] = new_count * base_stride;
+      new_count *= shape[next];
+    }
+    if (new_count != old_count) return std::nullopt;
+    if (dim > 0) base_stride = self.strides()[dim - 1];
+    old_count = new_count = 1;
+  }
+  return strides;
+}
+
+int existing_dim(const Tensor& self, int64_t dim) {
+  TORCHLET_CHECK(self.dim() > 0, "needs a tensor with at least one dimension, got a scalar");
+  return wrap_dim(dim, self.dim());
+}
+
+}  // namespace
+
+/// The same elements in another shape, without copying. One size may be -1.
+TORCHLET_OP("view(Tensor(a) self, SymInt[] size) -> Tensor(a)", method)
+Tensor view(const Tensor& self, const Dims& size) {
+  const Dims shape = infer_shape(size, self.numel());
+  const std::optional<Dims> strides = strides_for(self, shape);
+  TORCHLET_CHECK(strides, "shape {} with strides {} cannot be viewed as {}; use reshape()", self.shape(),
+                 self.strides(), size);
+  return self.restrided(shape, *strides, self.offset());
+}
+
+/// The same elements in another shape: a view if the strides allow one, otherwise a copy. One size may be -1.
+TORCHLET_OP("reshape(Tensor(a) self, SymInt[] shape) -> Tensor(a)", torch, method)
+Tensor reshape(const Tensor& self, const Dims& shape) {
+  const Dims inferred = infer_shape(shape, self.numel());
+  const std::optional<Dims> strides = strides_for(self, inferred);
+  return strides ? self.restrided(inferred, *strides, self.offset()) : view(contiguous(self), inferred);
+}
+
+/// Joins the dimensions from `start_dim` to `end_dim` into one.
+TORCHLET_OP("flatten.using_ints(Tensor(a) self, int start_dim=0, int end_dim=-1) -> Tensor(a)", torch, method)
+Tensor flatten(const Tensor& self, int64_t start_dim, int64_t end_dim) {
+  const int first = wrap_dim(start_dim, self.dim());
+  const int last = wrap_dim(end_dim, self.dim());
+  TORCHLET_CHECK(first <= last, "start_dim must not come after end_dim, got {} and {}", start_dim, end_dim);
+  if (self.dim() == 0) return view(self, {1});
+
+  Dims shape = self.shape().slice(0, first);
+  shape.push_back(self.shape().slice(first, last + 1).product());
+  shape.append(self.shape().slice(last + 1));
+  return reshape(self, shape);
+}
+
+/// Splits one dimension into several. One size may be -1.
+TORCHLET_OP("unflatten.int(Tensor(a) self, int dim, SymInt[] sizes) -> Tensor(a)", torch, method)
+Tensor unflatten(const Tensor& self, int64_t dim, const Dims& sizes) {
+  const int axis = existing_dim(self, dim);
+  TORCHLET_CHECK(!sizes.empty(), "sizes must not be empty");
+  Dims shape = self.shape().slice(0, axis);
+  shape.append(infer_shape(sizes, self.shape()[axis]));
+  shape.append(self.shape().slice(axis + 1));
+  return view(self, shape);
+}
+
+/// Removes the dimensions of size 1: all of them, or those among `dim`.
+TORCHLET_OP("squeeze.dims(Tensor(a) self, int[1]? dim=None) -> Tensor(a)", torch, method)
+Tensor squeeze(const Tensor& self, const std::optional<Dims>& dim) {
+  const uint32_t chosen = dim ? dim_mask(*dim, self.dim()) : ~0U;
+  Dims shape;
+  Dims strides;
+  for (int axis = 0; axis < self.dim(); ++axis) {
+    if (self.shape()[axis] == 1 && has_dim(chosen, axis)) continue;
+    shape.push_back(self.shape()[axis]);
+    strides.push_back(self.strides()[axis]);
+  }
+  return self.restrided(shape, strides, self.offset());
+}
+
+/// Inserts a dimension of size 1.
+TORCHLET_OP("unsqueeze(Tensor(a) self, int dim) -> Tensor(a)", torch, method)
+Tensor unsqueeze(const Tensor& self, int64_t dim) {
+  const int axis = wrap_dim(dim, self.dim() + 1);
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  strides.insert(axis, axis < self.dim() ? shape[axis] * strides[axis] : 1);
+  shape.insert(axis, 1);
+  return self.restrided(shape, strides, self.offset());
+}
+
+/// Puts the dimensions in the given order.
+TORCHLET_OP("permute(Tensor(a) self, int[] dims) -> Tensor(a)", torch, method)
+Tensor permute(const Tensor& self, const Dims& dims) {
+  TORCHLET_CHECK(dims.size() == self.dim(), "dims must name each dimension of shape {}, got {}", self.shape(), dims);
+  dim_mask(dims, self.dim());
+  Dims shape = dims;
+  Dims strides = dims;
+  for (int axis = 0; axis < self.dim(); ++axis) {
+    const int from = wrap_dim(dims[axis], self.dim());
+    shape[axis] = self.shape()[from];
+    strides[axis] = self.strides()[from];
+  }
+  return self.restrided(shape, strides, self.offset());
+}
+
+/// Swaps two dimensions.
+TORCHLET_OP("transpose.int(Tensor(a) self, int dim0, int dim1) -> Tensor(a)", torch, method)
+Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
+  const int first = wrap_dim(dim0, self.dim());
+  const int second = wrap_dim(dim1, self.dim());
+  if (first == second) return self.alias();
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  std::swap(shape[first], shape[second]);
+  std::swap(strides[first], strides[second]);
+  return self.restrided(shape, strides, self.offset());
+}
+
+/// The transpose of a matrix.
+TORCHLET_OP("t(Tensor(a) self) -> Tensor(a)", torch, method)
+Tensor t(const Tensor& self) {
+  TORCHLET_CHECK(self.dim() <= 2, "needs at most two dimensions, got shape {}", self.shape());
+  return transpose(self, 0, -1);
+}
+
+/// This tensor with its dimensions reversed.
+TORCHLET_OP("T(Tensor(a) self) -> Tensor(a)", property)
+Tensor reverse_dims(const Tensor& self) {
+  Dims order;
+  for (int axis = self.dim() - 1; axis >= 0; --axis) order.push_back(axis);
+  return permute(self, order);
+}
+
+/// Moves dimensions to new positions, keeping the order of the others.
+TORCHLET_OP("movedim.intlist(Tensor(a) self, int[1] source, int[1] destination) -> Tensor(a)", torch, method)
+Tensor movedim(const Tensor& self, const Dims& source, const Dims& destination) {
+  TORCHLET_CHECK(source.size() == destination.size(), "source and destination must be equally long, got {} and {}",
+                 source, destination);
+  const uint32_t moved = dim_mask(source, self.dim());
+  const uint32_t taken = dim_mask(destination, self.dim());
+  if (self.dim() == 0) return self.alias();
+
+  Dims order = self.shape();
+  for (int index = 0; index < source.size(); ++index) order[wrap_dim(destination[index], self.dim())] = source[index];
+  for (int axis = 0, next = 0; axis < self.dim(); ++axis) {
+    if (has_dim(taken, axis)) continue;
+    while (has_dim(moved, next)) ++next;
+    order[axis] = next++;
+  }
+  return permute(self, order);
+}
+
+/// Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 stays as it is.
+TORCHLET_OP("expand(Tensor(a) self, SymInt[] size, *, bool implicit=False) -> Tensor(a)", method)
+Tensor expand(const Tensor& self, const Dims& size) {
+  const int added = size.size() - self.dim();
+  Dims shape = size;
+  Dims strides = Dims::filled(size.size(), 0);
+  bool fits = added >= 0;
+  for (int axis = 0; fits && axis < self.dim(); ++axis) {
+    const int64_t own = self.shape()[axis];
+    if (shape[added + axis] == -1) shape[added + axis] = own;
+    if (shape[added + axis] == own) strides[added + axis] = self.strides()[axis];
+    fits = shape[added + axis] == own || own == 1;
+  }
+  TORCHLET_CHECK(fits, "shape {} cannot be broadcast to {}: only sizes of 1 can grow", self.shape(), size);
+  return self.restrided(shape, strides, self.offset());
+}
+
+/// The slice at one index of a dimension, without that dimension.
+TORCHLET_OP("select.int(Tensor(a) self, int dim, SymInt index) -> Tensor(a)", torch, method)
+Tensor select(const Tensor& self, int64_t dim, int64_t index) {
+  const int axis = existing_dim(self, dim);
+  const int64_t size = self.shape()[axis];
+  if (index < -size || index >= size) {
+    fail<ErrorKind::kRange>("index {} is out of range for dimension {} of shape {}", index, dim, self.shape());
+  }
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  const int64_t offset = self.offset() + ((index < 0 ? index + size : index) * strides[axis]);
+  shape.erase(axis);
+  strides.erase(axis);
+  return self.restrided(shape, strides, offset);
+}
+
+/// Python's `start:end:step` along one dimension.
+TORCHLET_OP("slice.Tensor(Tensor(a) self, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor(a)")
+Tensor slice(const Tensor& self, int64_t dim, std::optional<int64_t> start, std::optional<int64_t> end, int64_t step) {
+  const int axis = existing_dim(self, dim);
+  TORCHLET_CHECK(step > 0, "a slice's step must be positive, got {}", step);
+  const int64_t size = self.shape()[axis];
+  const auto clip = [size](int64_t bound) { return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size); };
+  const int64_t first = clip(start.value_or(0));
+  const int64_t span = clip(end.value_or(size)) - first;
+
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  const int64_t offset = self.offset() + (first * strides[axis]);
+  shape[axis] = span > 0 ? ((span - 1) / step) + 1 : 0;
+  strides[axis] *= std::min(step, std::max<int64_t>(size, 1));
+  return self.restrided(shape, strides, offset);
+}
+
+/// `length` items of a dimension, from `start`.
+TORCHLET_OP("narrow(Tensor(a) self, int dim, SymInt start, SymInt length) -> Tensor(a)", torch, method)
+Tensor narrow(const Tensor& self, int64_t dim, int64_t start, int64_t length) {
+  const int64_t size = self.shape()[existing_dim(self, dim)];
+  const int64_t first = start < 0 ? start + size : start;
+  if (first < 0 || length < 0 || length > size - first) {
+    fail<ErrorKind::kRange>("start {} and length {} must lie within dimension {} of shape {}", start, length, dim,
+                            self.shape());
+  }
+  return slice(self, dim, first, first + length);
+}
+
+/// Cuts a dimension into pieces of one size, of which the last may be smaller, or of the listed sizes.
+TORCHLET_OP("split(Tensor(a) self, SymInt|SymInt[] split_size, int dim=0) -> Tensor(a)[]", method)
+TORCHLET_OP("split(Tensor(a) tensor:self, SymInt|SymInt[] split_size_or_sections:split_size, int dim=0) -> Tensor(a)[]",
+            torch)
+Tensors split(const Tensor& self, const Value& split_size, int64_t dim) {
+  const int64_t size = self.shape()[existing_dim(self, dim)];
+  Tensors pieces;
+  int64_t start = 0;
+  if (split_size.is_list()) {
+    for (const Value& length : split_size.items()) {
+      pieces.push_back(narrow(self, dim, start, length.to_int()));
+      start += length.to_int();
+    }
+    TORCHLET_CHECK(start == size, "the sizes must add up to {}, got {}", size, split_size.describe());
+    return pieces;
+  }
+
+  const int64_t length = split_size.to_int();
+  TORCHLET_CHECK(length > 0 || (length == 0 && size == 0), "split_size must be positive, got {}", length);
+  do {
+    pieces.push_back(narrow(self, dim, start, std::min(length, size - start)));
+    start += length;
+  } while (start < size);
+  return pieces;
+}
+
+/// Cuts a dimension into at most `chunks` pieces of one size, of which the last may be smaller.
+TORCHLET_OP("chunk(Tensor(a) self, int chunks, int dim=0) -> Tensor(a)[]", torch, method)
+Tensors chunk(const Tensor& self, int64_t chunks, int64_t dim) {
+  TORCHLET_CHECK(chunks > 0, "chunks must be positive, got {}", chunks);
+  const int64_t size = self.shape()[existing_dim(self, dim)];
+  if (size > 0) return split(self, ((size - 1) / chunks) + 1, dim);
+  Buffer::check_size(chunks);
+  return split(self, Value(Values(static_cast<size_t>(chunks), 0)), dim);
+}
+
+/// Every slice along a dimension.
+TORCHLET_OP("unbind.int(Tensor(a) self, int dim=0) -> Tensor(a)[]", torch, method)
+Tensors unbind(const Tensor& self, int64_t dim) {
+  Tensors slices;
+  for (int64_t index = 0; index < self.size(dim); ++index) slices.push_back(select(self, dim, index));
+  return slices;
+}
+
+/// A view of the storage with the given shape and strides.
+TORCHLET_OP("as_strided(Tensor(a) self, SymInt[] size, SymInt[] stride, SymInt? storage_offset=None) -> Tensor(a)",
+            torch, method)
+Tensor as_strided(const Tensor& self, const Dims& size, const Dims& stride, std::optional<int64_t> storage_offset) {
+  return Tensor::over(Ref(&self.storage()), self.dtype(), size, stride, storage_offset.value_or(self.offset()));
+}
+
+/// Another tensor with the same elements in the same storage.
+TORCHLET_OP("detach(Tensor(a) self) -> Tensor(a)", torch, method)
+Tensor detach(const Tensor& self) { return self.alias(); }
+
+/// A complex tensor as floats, with the real and imaginary parts on a new last dimension.
+TORCHLET_OP("view_as_real(Tensor(a) self) -> Tensor(a)", torch)
+Tensor view_as_real(const Tensor& self) {
+  check_dtype(self, DType::kComplex64, "input");
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  for (int64_t& stride : strides) stride *= 2;
+  shape.push_back(2);
+  strides.push_back(1);
+  return Tensor::over(Ref(&self.storage()), DType::kFloat32, shape, strides, self.offset() * 2);
+}
+
+/// The real parts.
+TORCHLET_OP("real(Tensor(a) self) -> Tensor(a)", torch, property)
+Tensor real(const Tensor& self) { return self.dtype() == DType::kComplex64 ? select(view_as_real(self), -1, 0) : self; }
+
+/// The imaginary parts of a complex tensor.
+TORCHLET_OP("imag(Tensor(a) self) -> Tensor(a)", torch, property)
+Tensor imag(const Tensor& self) { return select(view_as_real(self), -1, 1); }
+
+}  // namespace torchlet::ops

@@ -1,0 +1,92 @@
+#include "tensor/pool.h"
+
+#include <array>
+#include <cstdlib>
+
+#include "tensor/error.h"
+
+namespace torchlet {
+
+namespace pool {
+namespace {
+
+constexpr size_t kAlignment = 16;
+// Beyond this size malloc's time is lost in the work done on the block, and rounding up would waste real memory.
+constexpr size_t kLargestPooled = size_t{16} << 10;
+constexpr size_t kMostIdleBytes = size_t{4} << 20;
+
+struct IdleBlock {
+  IdleBlock* next;
+};
+
+// Blocks are multiples of 16 bytes, with one list for each size.
+std::array<IdleBlock*, (kLargestPooled / kAlignment) + 1> idle_blocks;
+size_t idle_bytes = 0;
+
+size_t size_class(size_t bytes) { return (bytes + kAlignment - 1) / kAlignment; }
+
+void free_idle_blocks() {
+  for (IdleBlock*& list : idle_blocks) {
+    while (list != nullptr) std::free(std::exchange(list, list->next));
+  }
+  idle_bytes = 0;
+}
+
+[[gnu::noinline]] void* allocate_fresh(size_t bytes) {
+  const size_t rounded = std::max<size_t>(size_class(bytes), 1) * kAlignment;
+  void* block = std::aligned_alloc(kAlignment, rounded);
+  if (block == nullptr) {
+    free_idle_blocks();
+    block = std::aligned_alloc(kAlignment, rounded);
+  }
+  if (block == nullptr) fail<ErrorKind::kRange>("out of memory: could not allocate {} bytes", bytes);
+  return block;
+}
+
+[[gnu::noinline]] void release_for_good(void* block, size_t bytes) {
+  std::free(block);
+  // Starting afresh keeps sizes that are no longer in use from holding the whole allowance.
+  if (bytes <= kLargestPooled) free_idle_blocks();
+}
+
+}  // namespace
+
+void* allocate(size_t bytes) {
+  if (bytes <= kLargestPooled) {
+    IdleBlock*& list = idle_blocks[size_class(bytes)];
+    if (list != nullptr) {
+      idle_bytes -= size_class(bytes) * kAlignment;
+      return std::exchange(list, list->next);
+    }
+  }
+  return allocate_fresh(bytes);
+}
+
+void release(void* block, size_t bytes) noexcept {
+  if (bytes > kLargestPooled || idle_bytes > kMostIdleBytes) {
+    release_for_good(block, bytes);
+    return;
+  }
+  IdleBlock*& list = idle_blocks[size_class(bytes)];
+  list = new (block) IdleBlock{list};
+  idle_bytes += size_class(bytes) * kAlignment;
+}
+
+}  // namespace pool
+
+void Buffer::check_size(int64_t bytes) {
+  if (bytes < 0 || bytes > kMaxBytes) {
+    fail<ErrorKind::kRange>("out of memory: one allocation holds at most {} bytes, needed {}", kMaxBytes, bytes);
+  }
+}
+
+Buffer::Buffer(int64_t bytes) : size_(static_cast<size_t>(bytes)) {
+  check_size(bytes);
+  data_ = pool::allocate(size_ + kSpareBytes);
+}
+
+Buffer::~Buffer() {
+  if (data_ != nullptr) pool::release(data_, size_ + kSpareBytes);
+}
+
+}  // namespace torchlet

@@ -1,0 +1,20 @@
+# Links torchlet-relaxed.wasm and torchlet-plain.wasm, each with Emscripten's JavaScript beside it.
+set(TORCHLET_LINK_FLAGS -Os CACHE STRING "How the wasm files are optimised; add --profiling-funcs to keep names")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(torchlet_bindings OBJECT ${sources} ${TORCHLET_GENERATED}/bindings/table.gen.cpp)
+torchlet_configure(torchlet_bindings -Os)
+target_include_directories(torchlet_bindings PRIVATE ${PROJECT_SOURCE_DIR})
+
+foreach(variant relaxed plain)
+  add_executable(torchlet-${variant} $<TARGET_OBJECTS:torchlet_bindings>)
+  target_link_libraries(torchlet-${variant} PRIVATE torchlet::${variant} embind)
+  target_link_options(torchlet-${variant} PRIVATE
+    ${TORCHLET_LINK_FLAGS} --no-entry -Wno-version-check
+    -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sASSERTIONS=0
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+    # The package fetches and compiles the wasm file itself, and sets the memory's limit.
+    -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=wasmMemory --pre-js=${CMAKE_CURRENT_SOURCE_DIR}/instantiate.js
+    -sIMPORTED_MEMORY -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB
+    -sEXPORTED_RUNTIME_METHODS=UTF8ToString,stringToUTF8)
+endforeach()

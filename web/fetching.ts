@@ -1,0 +1,27 @@
+// Reads a URL or, in Node, a path. Nothing here runs at import, since an AudioWorklet has none of it.
+import type * as FileSystem from 'node:fs/promises';
+
+/** Node's file system, found without an import that bundlers would try to resolve. */
+export const node_files = (): typeof FileSystem | undefined =>
+  (globalThis as Partial<typeof globalThis>).process?.getBuiltinModule?.('node:fs/promises');
+
+/** What to give Node's file system, if `location` is a file. */
+export function file_path(location: string | URL): string | URL | undefined {
+  if (!node_files()) return undefined;
+  const text = String(location);
+  if (text.startsWith('file:')) return new URL(text);
+  return /^(https?|data|blob):/i.test(text) ? undefined : text;
+}
+
+/** Throws an error that names the URL, unless the response is a success. */
+export function check_response(response: Response, url: string = response.url): Response {
+  if (response.ok) return response;
+  throw new Error(`could not fetch ${url}: HTTP ${response.status} ${response.statusText}`.trim());
+}
+
+export async function fetch_checked(url: string | URL, signal?: AbortSignal): Promise<Response> {
+  const response = await fetch(url, { signal }).catch((cause: unknown) => {
+    throw signal?.aborted ? cause : new Error(`could not fetch ${String(url)}: ${String(cause)}`, { cause });
+  });
+  return check_response(response, String(url));
+}

@@ -1,0 +1,139 @@
+// Starts the wasm instance.
+import instantiate from '#emscripten';
+
+import { answer_callback } from './call.js';
+import { check_response, fetch_checked, file_path, node_files } from './fetching.js';
+import { manual_seed } from './generated/torch.js';
+import * as host from './generated/host.js';
+import type { Module } from './module.js';
+import { wrapper_with } from './module_state.js';
+import { attach, type Core, refresh_views } from './runtime.js';
+
+export interface InitSyncOptions {
+  /** One of the package's wasm files, compiled or as bytes. */
+  wasm: WebAssembly.Module | BufferSource;
+  /** The most bytes that wasm memory may grow to. By default, WebAssembly's 4 GB. */
+  max_memory?: number;
+}
+
+export interface InitOptions {
+  /** The wasm file, if it is not beside the package's JavaScript. */
+  wasm?: InitSyncOptions['wasm'] | string | URL | Response;
+  /** By default, relaxed SIMD where the engine has it. */
+  simd?: 'relaxed' | 'plain';
+  /** Only 1 is supported. */
+  threads?: number;
+  max_memory?: number;
+}
+
+export interface RuntimeInfo {
+  simd: 'relaxed' | 'plain';
+  threads: number;
+}
+
+const PAGE_BYTES = 1 << 16;
+const INITIAL_PAGES = 32; // As `bindings/CMakeLists.txt` links it.
+const MOST_PAGES = 1 << 16;
+
+let started = false;
+let starting: Promise<void> | undefined;
+
+/** Validates a function that uses `f32x4.relaxed_madd`. */
+function has_relaxed_simd(): boolean {
+  const header = [0, 97, 115, 109, 1, 0, 0, 0];
+  const one_vector_function = [1, 6, 1, 96, 1, 123, 1, 123, 3, 2, 1, 0];
+  const its_code = [10, 13, 1, 11, 0, 32, 0, 32, 0, 32, 0, 253, 133, 2, 11];
+  return WebAssembly.validate(new Uint8Array([...header, ...one_vector_function, ...its_code]));
+}
+
+function check_options(caller: string, options: InitOptions, names: string[]): void {
+  const refuse = (message: string): never => {
+    throw new TypeError(`${caller}: ${message}`);
+  };
+  const unknown_name = Object.keys(options).find((name) => !names.includes(name));
+  if (unknown_name !== undefined) refuse(`unknown argument '${unknown_name}'; the arguments are ${names.join(', ')}`);
+
+  const { simd = 'plain', threads = 1, max_memory = Infinity } = options;
+  if (!['plain', 'relaxed'].includes(simd)) refuse(`argument 'simd' must be 'relaxed' or 'plain', got ${simd}`);
+  if (simd === 'relaxed' && !has_relaxed_simd()) refuse("argument 'simd' is 'relaxed', which this engine lacks");
+  if (threads !== 1) refuse(`argument 'threads' must be 1, the only count supported, got ${threads}`);
+  if (typeof max_memory !== 'number' || !(max_memory >= 2 * INITIAL_PAGES * PAGE_BYTES)) {
+    refuse(`argument 'max_memory' must be at least ${2 * INITIAL_PAGES * PAGE_BYTES} bytes, got ${max_memory}`);
+  }
+}
+
+function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
+  if (started) return;
+  const maximum = Math.min(Math.floor(max_memory / PAGE_BYTES), MOST_PAGES);
+  const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum });
+  const run_callback = (handle: number): number =>
+    answer_callback((...args) => (wrapper_with(handle) as Module).forward(...args));
+  let core: Core;
+  try {
+    core = instantiate({ compiled, wasmMemory: memory, run_callback }) as Core;
+  } catch (cause) {
+    throw new Error("init: the wasm file is not this version of Torchlet's", { cause });
+  }
+
+  attach(core, memory, maximum * PAGE_BYTES);
+  started = true;
+  manual_seed(Math.floor(Math.random() * 2 ** 53));
+}
+
+async function compile_response(response: Response): Promise<WebAssembly.Module> {
+  const can_stream = response.headers.get('content-type') === 'application/wasm';
+  return can_stream ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}
+
+async function compile(wasm: NonNullable<InitOptions['wasm']>): Promise<WebAssembly.Module> {
+  if (wasm instanceof WebAssembly.Module) return wasm;
+  if (ArrayBuffer.isView(wasm) || wasm instanceof ArrayBuffer) return WebAssembly.compile(wasm);
+  const source = wasm as string | URL | Response;
+  const is_response = typeof source === 'object' && 'arrayBuffer' in source;
+  try {
+    if (is_response) return await compile_response(check_response(source));
+    const path = file_path(source);
+    return await (path
+      ? WebAssembly.compile(await node_files()!.readFile(path))
+      : compile_response(await fetch_checked(source)));
+  } catch (cause) {
+    if (!(cause instanceof WebAssembly.CompileError)) throw cause;
+    const where = is_response ? source.url : String(source);
+    throw new Error(
+      `init: ${where} is not a wasm file that this engine can run; does the server send a page instead?`,
+      { cause },
+    );
+  }
+}
+
+/** Written out in full, so that bundlers see both files. */
+const packaged_wasm = (simd: RuntimeInfo['simd']): URL =>
+  simd === 'relaxed'
+    ? new URL('./torchlet-relaxed.wasm', import.meta.url)
+    : new URL('./torchlet-plain.wasm', import.meta.url);
+
+/** Downloads and starts the one wasm file that suits this engine. A second call is harmless. */
+export async function init(options: InitOptions = {}): Promise<void> {
+  check_options('init', options, ['wasm', 'simd', 'threads', 'max_memory']);
+  if (started) return;
+  starting ??= compile(options.wasm ?? packaged_wasm(options.simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain')))
+    .then((compiled) => {
+      start(compiled, options.max_memory);
+    })
+    .finally(() => (starting = undefined));
+  return starting;
+}
+
+/** Starts at once from a wasm file that is already at hand, as an AudioWorklet must. */
+export function init_sync(options: InitSyncOptions): void {
+  check_options('init_sync', options, ['wasm', 'max_memory']);
+  if (started) return;
+  const { wasm, max_memory } = options;
+  start(wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm as BufferSource), max_memory);
+}
+
+/** Which build is running. */
+export function runtime(): RuntimeInfo {
+  refresh_views();
+  return { simd: host._has_relaxed_simd() ? 'relaxed' : 'plain', threads: 1 };
+}

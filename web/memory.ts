@@ -1,0 +1,21 @@
+import * as host from './generated/host.js';
+import { settle } from './residency.js';
+import { bytes, live_bytes, max_bytes, refresh_views } from './runtime.js';
+
+export interface MemoryInfo {
+  /** Tensors in wasm memory, parameters included. One that has moved to JavaScript's memory is not counted. */
+  tensors: number;
+  /** The size of their storages. */
+  bytes: number;
+  /** The size of wasm memory, which never shrinks. */
+  heap_bytes: number;
+  /** The most that it may grow to. */
+  max_bytes: number;
+}
+
+/** What is in wasm memory now. */
+export function memory(): MemoryInfo {
+  refresh_views();
+  settle();
+  return { tensors: host._count_tensors(), bytes: live_bytes(), heap_bytes: bytes.length, max_bytes };
+}

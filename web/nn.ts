@@ -1,0 +1,16 @@
+export { ModuleList, Sequential } from './containers.js';
+export type { RemovableHandle } from './forward.js';
+/** The layers as functions. */
+export * as functional from './generated/functional.js';
+export * from './generated/layers.js';
+export { Module } from './module.js';
+export * as utils from './nn_utils.js';
+export { Buffer, Parameter } from './parameter.js';
+
+/** Which gates the recurrent engine runs, as `options_base().mode()` gives it. */
+export const RNNBaseMode = Object.freeze({
+  kLSTM: 'LSTM',
+  kGRU: 'GRU',
+  kRNN_TANH: 'RNN_TANH',
+  kRNN_RELU: 'RNN_RELU',
+});

@@ -1,0 +1,2 @@
+/** Packed and padded batches of sequences. */
+export * as rnn from './rnn.js';

@@ -1,0 +1,63 @@
+// The Options classes. C++ has each one's field list, and checks every value.
+import * as host from './generated/host.js';
+import type { Module } from './module.js';
+
+type Fields = Record<string, unknown>;
+
+export interface OptionsClass {
+  new (...args: unknown[]): Options;
+  prototype: Options;
+  /** The fields' Python names. */
+  fields: string[];
+}
+
+export class Options {
+  /** @internal The values by their Python names, or the module that has them. */
+  declare _source: { values: Fields } | { module: Module; accessor: string };
+
+  /** @internal */
+  _read(): Fields {
+    const source = this._source;
+    return 'values' in source ? source.values : host._get_options(source.module, source.accessor);
+  }
+
+  /** @internal */
+  _copy(): Options {
+    return options_from(this.constructor as OptionsClass, { values: this._read() });
+  }
+}
+
+export function options_from(options_class: OptionsClass, source: Options['_source']): Options {
+  return Object.assign(Object.create(options_class.prototype) as Options, { _source: source });
+}
+
+/** @param field_list Each field's Python name, then a colon and its C++ name if that differs. */
+export function define_options(kind: number, name: string, field_list: string): unknown {
+  const make = (args: unknown[]): Options['_source'] => ({ values: host._make_options(kind, args) });
+  const options_class = class extends Options {
+    static fields: string[] = [];
+
+    constructor(...args: unknown[]) {
+      super();
+      this._source = make(args);
+    }
+  };
+
+  for (const names of field_list.split(' ').filter(Boolean)) {
+    const [field, accessor = field] = names.split(':') as [string, string?];
+    options_class.fields.push(field);
+    function get_or_set(this: Options, ...value: unknown[]): unknown {
+      if (value.length === 0) {
+        const current = this._read()[field];
+        return Array.isArray(current) ? current.slice() : current;
+      }
+      if (value.length > 1 || value[0] === undefined) throw new TypeError(`${name}: ${accessor} takes one value`);
+      const source = this._source;
+      if ('values' in source) this._source = make([{ ...source.values, [field]: value[0] }]);
+      else host._set_options(source.module, source.accessor, { [field]: value[0] });
+      return this;
+    }
+    Object.defineProperty(options_class.prototype, accessor, { value: get_or_set, writable: true });
+  }
+  return Object.defineProperty(options_class, 'name', { value: name });
+}

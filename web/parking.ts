@@ -1,0 +1,129 @@
+// Moves a tensor that only JavaScript refers to into JavaScript's memory, where the garbage collector sees its weight,
+// and back when it is next used. Finalizers could not do this: they run only between tasks.
+import { give_handle, type Handle, PARKED, take_handle } from './handle.js';
+import { bytes, checked, core, Exchange, exposed_bytes, read_exchange, refresh_views, words } from './runtime.js';
+import { borrow_request } from './wire.js';
+
+/** A storage that parked tensors share. It is in wasm while anything there refers to it, and otherwise in `contents`. */
+export interface SharedStorage {
+  address: number;
+  contents: Uint8Array | null;
+  /** How many parked tensors refer to it, counting any that have been collected. */
+  parked: number;
+}
+
+/** The shared storages that are in wasm, by address, the longest unchecked first. */
+const in_wasm = new Map<number, SharedStorage>();
+
+// An ArrayBuffer for each small tensor would cost more than the op that made it. So parcels of a similar size share
+// one, and a tensor that lives on holds at most a few times its own size.
+const PARCELS_PER_SLAB = 16;
+const SMALLEST_PARCEL_WORDS = 32;
+const slabs = Array.from({ length: 32 }, () => ({ words: new Int32Array(0), used: 0 }));
+
+function store_parcel(tensor: Handle): void {
+  const from = read_exchange(Exchange.address) >>> 2;
+  const length = read_exchange(Exchange.length) >>> 2;
+  const size_class = 32 - Math.clz32(Math.max(length, SMALLEST_PARCEL_WORDS) - 1);
+  const slab = slabs[size_class]!;
+  if (slab.used + length > slab.words.length) {
+    slab.words = new Int32Array(PARCELS_PER_SLAB << size_class);
+    slab.used = 0;
+  }
+
+  const { words: parcels, used: start } = slab;
+  if (length <= 2 * SMALLEST_PARCEL_WORDS) {
+    for (let at = 0; at < length; at += 1) parcels[start + at] = words[from + at]!;
+  } else {
+    parcels.set(words.subarray(from, from + length), start);
+  }
+  tensor._parcels = parcels;
+  tensor._parcel_start = start;
+  slab.used += length;
+}
+
+function share_storage(address: number): SharedStorage {
+  let storage = in_wasm.get(address);
+  if (!storage) {
+    core.retain_storage(address);
+    storage = { address, contents: null, parked: 0 };
+    in_wasm.set(address, storage);
+  }
+  storage.parked += 1;
+  return storage;
+}
+
+function leave_wasm(storage: SharedStorage): void {
+  in_wasm.delete(storage.address);
+  core.release_storage(storage.address);
+  storage.address = 0;
+}
+
+/** A storage that cannot be read for want of memory stays where it is. */
+function move_out_if_unshared(storage: SharedStorage): boolean {
+  const is_unshared = core.expose_if_unshared(storage.address) > 0;
+  refresh_views();
+  if (is_unshared) {
+    storage.contents = exposed_bytes().slice();
+    leave_wasm(storage);
+  }
+  return is_unshared;
+}
+
+/** Parks a resident tensor, unless C++ has it too. */
+export function park(tensor: Handle): boolean {
+  const is_alone = core.make_parcel(tensor._handle) > 0;
+  refresh_views();
+  if (!is_alone) return false;
+
+  store_parcel(tensor);
+  const address = read_exchange(Exchange.detail);
+  tensor._storage = address === 0 ? null : share_storage(address);
+  tensor._kept = true;
+  take_handle(tensor, PARKED);
+  if (tensor._storage) move_out_if_unshared(tensor._storage);
+  return true;
+}
+
+/** Makes a parked tensor resident. */
+export function unpark(tensor: Handle): void {
+  const storage = tensor._storage;
+  if (storage?.contents) {
+    checked(core.allocate_storage(storage.contents.length));
+    bytes.set(storage.contents, read_exchange(Exchange.address));
+    storage.contents = null;
+    storage.address = read_exchange(Exchange.detail);
+    in_wasm.set(storage.address, storage);
+  }
+
+  const parcels = tensor._parcels!;
+  const length = parcels[tensor._parcel_start]! >>> 2;
+  const start = borrow_request(length);
+  words.set(
+    parcels.subarray(tensor._parcel_start, tensor._parcel_start + length),
+    (read_exchange(Exchange.request) >>> 2) + start,
+  );
+  give_handle(tensor, checked(core.open_parcel(start, storage?.address ?? 0)));
+  drop_parcel(tensor);
+}
+
+/** Forgets what a parked tensor was. */
+export function drop_parcel(tensor: Handle): void {
+  const storage = tensor._storage;
+  tensor._parcels = tensor._storage = null;
+  if (!storage) return;
+  storage.parked -= 1;
+  if (storage.parked === 0 && storage.address !== 0) leave_wasm(storage);
+}
+
+/** Looks again at up to `count` shared storages, for any that wasm no longer needs. */
+export function recheck_storages(count: number): void {
+  let remaining = Math.min(count, in_wasm.size);
+  for (const storage of in_wasm.values()) {
+    if (remaining === 0) return;
+    remaining -= 1;
+    if (move_out_if_unshared(storage)) continue;
+    in_wasm.delete(storage.address);
+    in_wasm.set(storage.address, storage);
+  }
+}

@@ -1,0 +1,2 @@
+export * from './generated/rnn.js';
+export { PackedSequence } from './packed_sequence.js';

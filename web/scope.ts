@@ -1,0 +1,100 @@
+// Frees the tensors that a `forward` or a `scope` made and that nothing keeps.
+//
+// Finding out what is kept takes a search, which is worth only so much: about what parking the tensors would cost.
+// When it would take more, say beside a large vocabulary, they are left for parking and the garbage collector.
+// So a tensor that lives on is never freed, and memory is bounded either way.
+import { Freed, take_handle } from './handle.js';
+import { depth, recent, set_depth } from './residency.js';
+import { live_bytes, refresh_views } from './runtime.js';
+import { find_survivors, modules_cost, search } from './survivors.js';
+
+// What a search may cost, in its units of about 10 ns.
+const BASE_BUDGET = 64;
+const BUDGET_PER_TENSOR = 12;
+const BYTES_PER_BUDGET = 64;
+// Outermost scopes may also spend a hundredth of the time that passes, so that they are exact except in hot loops.
+const ALLOWANCE_PER_MILLISECOND = 1000;
+const MOST_ALLOWANCE = 20_000;
+
+let allowance = MOST_ALLOWANCE;
+let allowance_time = 0;
+
+function draw_allowance(): number {
+  const now = Date.now();
+  allowance = Math.min(allowance + Math.abs(now - allowance_time) * ALLOWANCE_PER_MILLISECOND, MOST_ALLOWANCE);
+  allowance_time = now;
+  return allowance;
+}
+
+/** Marks the survivors, and says whether the rest are known to be unreachable. */
+function search_within_means(roots: unknown[], candidates: number, new_bytes: number, is_thorough: boolean): boolean {
+  const budget = BASE_BUDGET + candidates * BUDGET_PER_TENSOR + Math.max(new_bytes, 0) / BYTES_PER_BUDGET;
+  if (depth > 1) return find_survivors(roots, candidates, depth, budget) < Infinity;
+  if (is_thorough) return find_survivors(roots, candidates, depth, Infinity) < Infinity;
+  if (modules_cost <= budget && find_survivors(roots, candidates, depth, budget) < Infinity) return true;
+
+  const extended = budget + draw_allowance();
+  const will_search = modules_cost <= extended;
+  const cost = find_survivors(roots, candidates, depth, will_search ? extended : budget);
+  if (will_search) allowance = Math.max(allowance - cost, 0);
+  return cost < Infinity;
+}
+
+/** Opens a scope, and gives what `close_scope` needs. */
+export function open_scope(): number {
+  refresh_views();
+  set_depth(depth + 1);
+  return live_bytes();
+}
+
+/** @param is_thorough Search whatever it costs, so that a missing `keep()` shows at a module's first call. */
+export function close_scope(bytes_before: number, roots: unknown[], is_thorough: boolean): void {
+  let first = recent.length;
+  let candidates = 0;
+  for (; first > 0 && recent[first - 1]!._depth >= depth; first -= 1) {
+    const tensor = recent[first - 1]!;
+    if (tensor._handle > 0 && !tensor._kept) candidates += 1;
+  }
+
+  let is_exact = false;
+  try {
+    is_exact = candidates > 0 && search_within_means(roots, candidates, live_bytes() - bytes_before, is_thorough);
+  } finally {
+    set_depth(depth - 1);
+    let count = first;
+    for (let at = first; at < recent.length; at += 1) {
+      const tensor = recent[at]!;
+      if (tensor._handle <= 0) continue;
+      tensor._unsettled = !tensor._kept && tensor._found !== search;
+      if (tensor._unsettled && is_exact) {
+        take_handle(tensor, Freed.out_of_scope);
+      } else {
+        tensor._depth = depth;
+        recent[count++] = tensor;
+      }
+    }
+    while (recent.length > count) recent.pop();
+  }
+}
+
+export function refuse_promise(result: unknown, what: string): void {
+  if (!(result instanceof Promise)) return;
+  result.catch(() => undefined); // It will fail on its freed tensors, and this error says why.
+  throw new TypeError(`${what} must be synchronous, since its tensors are freed when it returns; got a Promise`);
+}
+
+/**
+ * Runs `body` and frees the tensors that it made, except those that it returns, stores on a public field of a module,
+ * or marks with `keep()`.
+ */
+export function scope<Result>(body: () => Result): Result {
+  const opened = open_scope();
+  let result: Result | undefined;
+  try {
+    result = body();
+    refuse_promise(result, "scope's function");
+    return result;
+  } finally {
+    close_scope(opened, [result], false);
+  }
+}

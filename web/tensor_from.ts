@@ -1,0 +1,140 @@
+// Makes a tensor from JavaScript data.
+import { array_name, DTYPE_NAMED, type DTypeInfo } from './dtypes.js';
+import * as host from './generated/host.js';
+import { bytes, Exchange, floats, read_exchange } from './runtime.js';
+import type { Tensor } from './tensor.js';
+import type { DType, Nested, Scalar, TensorData, TypedArray } from './types.js';
+import { is_plain_object } from './wire.js';
+
+export interface TensorOptions {
+  /** By default, the shape of the nested arrays, or the typed array's length. */
+  shape?: readonly number[];
+  /** By default, float32 for numbers, int64 for BigInts, bool for booleans, and a typed array's own type. */
+  dtype?: DType;
+  device?: 'cpu';
+}
+
+const MOST_DIMENSIONS = 12;
+
+const DTYPE_OF_ARRAY: Partial<Record<string, DType>> = {
+  Float32Array: 'float32',
+  Float64Array: 'float32',
+  Float16Array: 'float32',
+  BigInt64Array: 'int64',
+  BigUint64Array: 'int64',
+  Uint32Array: 'int64',
+  Int32Array: 'int32',
+  Int16Array: 'int32',
+  Uint16Array: 'int32',
+  Uint8Array: 'uint8',
+  Uint8ClampedArray: 'uint8',
+  Int8Array: 'int8',
+};
+
+const is_row = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || array_name(value) !== undefined;
+
+function check_options(options: unknown): void {
+  if (!is_plain_object(options)) throw new TypeError('tensor: the second argument must be { shape, dtype }');
+  for (const key in options) {
+    if (key === 'shape' || key === 'dtype' || options[key] === undefined) continue;
+    if (key !== 'device')
+      throw new TypeError(`tensor: unknown argument '${key}'; the arguments are (data, {shape}, {dtype})`);
+    if (options[key] !== 'cpu') throw new TypeError("tensor: argument 'device' must be 'cpu'");
+  }
+}
+
+function find_dtype(name: unknown): DTypeInfo {
+  const dtype = DTYPE_NAMED.get(name);
+  if (dtype) return dtype;
+  const names = [...DTYPE_NAMED.keys()].join(', ');
+  throw new TypeError(`tensor: argument 'dtype' must be one of ${names}, got ${String(name)}`);
+}
+
+/** The leaves of nested arrays in row-major order, with the arrays' shape and the dtype that the leaves suggest. */
+function flatten(data: unknown): { leaves: Scalar[]; shape: number[]; dtype: DType } {
+  const shape: number[] = [];
+  let first_row: unknown;
+  for (let level = data; is_row(level) && shape.length <= MOST_DIMENSIONS; level = level[0]) {
+    shape.push(level.length);
+    first_row = level;
+  }
+
+  const leaves: Scalar[] = [];
+  const kinds = { number: false, bigint: false, boolean: false };
+  const collect = (value: unknown, dim: number): void => {
+    if (dim < shape.length) {
+      if (!is_row(value) || value.length !== shape[dim]) {
+        throw new TypeError(`tensor: every array at depth ${dim} of argument 'data' must have ${shape[dim]!} items`);
+      }
+      for (let index = 0; index < value.length; index += 1) collect(value[index], dim + 1);
+      return;
+    }
+    if (typeof value === 'number') kinds.number = true;
+    else if (typeof value === 'bigint') kinds.bigint = true;
+    else if (typeof value === 'boolean') kinds.boolean = true;
+    else
+      throw new TypeError(
+        `tensor: argument 'data' must hold numbers, BigInts or booleans in evenly nested arrays, got ${value === null ? 'null' : typeof value}`,
+      );
+    leaves.push(value);
+  };
+  collect(data, 0);
+
+  let dtype: DType = 'float32';
+  if (!kinds.number && (kinds.bigint || kinds.boolean)) dtype = kinds.bigint ? 'int64' : 'bool';
+  return { leaves, shape, dtype: DTYPE_OF_ARRAY[array_name(first_row) ?? ''] ?? dtype };
+}
+
+function to_integer(value: Scalar, { name, limits }: DTypeInfo): number | bigint {
+  if (typeof value === 'bigint' && name === 'int64' && BigInt.asIntN(64, value) === value) return value;
+  const whole = Math.trunc(Number(value));
+  if (whole >= limits![0] && whole <= limits![1] && !(typeof value === 'bigint' && name === 'int64')) {
+    return name === 'int64' ? BigInt(whole) : whole;
+  }
+  throw new RangeError(`tensor: dtype ${name} cannot hold ${String(value)}`);
+}
+
+/** `step` is 2 to write real numbers as complex ones. */
+function convert(values: ArrayLike<Scalar>, dtype: DTypeInfo, into: TensorData, step: number): void {
+  if (step > 1) (into as Float32Array).fill(0);
+  for (let at = 0; at < values.length; at += 1) {
+    const value = values[at]!;
+    if (dtype.limits) into[at] = to_integer(value, dtype);
+    else into[at * step] = dtype.name === 'bool' ? Number(Number(value) !== 0) : Number(value);
+  }
+}
+
+/** A typed array for complex64 is interleaved, as `data()` gives it. */
+function fill(values: ArrayLike<Scalar>, dtype: DTypeInfo, shape: readonly number[] | null): Tensor {
+  const own = array_name(values);
+  const count = own ? values.length / dtype.width : values.length;
+  if (count % 1 !== 0) throw new TypeError(`tensor: complex64 takes pairs of floats, got ${values.length} floats`);
+  const result = host.tensor(dtype.index, count, shape);
+  const address = read_exchange(Exchange.address);
+
+  if (own && dtype.array === Float32Array && !own.startsWith('Big')) {
+    floats.set(values as Float32Array, address >>> 2);
+    return result;
+  }
+  const into = new dtype.array(bytes.buffer, address, count * dtype.width);
+  try {
+    const fits = own && DTYPE_OF_ARRAY[own] === dtype.name && (dtype.name !== 'int64' || own === 'BigInt64Array');
+    if (fits) (into as Int32Array).set(values as Int32Array);
+    else convert(values, dtype, into, own ? 1 : dtype.width);
+    return result;
+  } catch (error) {
+    result.dispose();
+    throw error;
+  }
+}
+
+/** Copies a number, nested arrays or a typed array into a new tensor. */
+export function tensor(data: Nested<Scalar | TypedArray>, options?: TensorOptions): Tensor {
+  if (options !== undefined) check_options(options);
+  const own = array_name(data);
+  if (own && own in DTYPE_OF_ARRAY) {
+    return fill(data as TypedArray, find_dtype(options?.dtype ?? DTYPE_OF_ARRAY[own]), options?.shape ?? null);
+  }
+  const { leaves, shape, dtype } = flatten(data);
+  return fill(leaves, find_dtype(options?.dtype ?? dtype), options?.shape ?? shape);
+}

@@ -1,0 +1,36 @@
+// Tests named *.test.js run in Node on both wasm builds, and in Chromium. Those named *.node.test.js run only in Node,
+// and those named *.once.test.js start processes or browsers of their own, so run once.
+import { playwright } from '@vitest/browser-playwright';
+import { defineConfig } from 'vitest/config';
+
+import { find_chromium, NODE_FLAGS } from './scripts/engines.js';
+
+const shared = { include: ['tests/**/*.test.js'], setupFiles: ['tests/support/setup.js'], testTimeout: 120_000 };
+const in_node = {
+  ...shared,
+  exclude: ['**/*.once.test.js'],
+  execArgv: [...NODE_FLAGS, '--expose-gc'],
+  server: { deps: { external: [/\/dist\//] } },
+};
+const executablePath = find_chromium();
+
+const projects = [
+  { ...in_node, name: 'node-relaxed', provide: { simd: 'relaxed' } },
+  { ...in_node, name: 'node-plain', provide: { simd: 'plain' } },
+  { name: 'once', include: ['tests/**/*.once.test.js'], testTimeout: 300_000, hookTimeout: 120_000 },
+  executablePath && {
+    ...shared,
+    name: 'chromium',
+    provide: { simd: 'relaxed' },
+    exclude: ['**/*.node.test.js', '**/*.once.test.js'],
+    browser: {
+      enabled: true,
+      headless: true,
+      screenshotFailures: false,
+      provider: playwright({ launchOptions: { executablePath } }),
+      instances: [{ browser: 'chromium' }],
+    },
+  },
+];
+
+export default defineConfig({ test: { projects: projects.filter(Boolean).map((test) => ({ test })) } });

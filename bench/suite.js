@@ -1,0 +1,68 @@
+// Runs the benchmark in whichever engine loads it.
+import * as torch from 'torchlet';
+
+import { MODELS } from './models.js';
+import { start_onnx } from './onnx.js';
+import { load_row } from './rows.js';
+import { start_tfjs, tfjs_small_op } from './tfjs.js';
+import { check_agreement, time_interleaved } from './timing.js';
+
+/**
+ * @typedef {object} Plan
+ * @property {string} pattern Picks rows by name.
+ * @property {Record<string, string>} folders The rows that `prepare.py` wrote, by name.
+ * @property {boolean} has_models
+ * @property {'relaxed' | 'plain'} simd
+ * @property {string} [packages] Where npm packages are served, in a browser.
+ *
+ * @typedef {{ name: string, target?: number, ours: number, onnx?: number, tfjs?: number }} Result In microseconds.
+ */
+
+/**
+ * @param {import('./rows.js').Match} match
+ * @returns {Promise<Result>}
+ */
+async function play({ name, target, ours, onnx, tfjs }) {
+  const contenders = [ours, ...onnx, ...(tfjs ? [tfjs] : [])];
+  await check_agreement(name, contenders);
+  const times = await time_interleaved(contenders);
+  for (const { release } of contenders) await release?.();
+  const onnx_times = times.slice(1, 1 + onnx.length);
+  return { name, target, ours: times[0], onnx: Math.min(...onnx_times), tfjs: tfjs && times.at(-1) };
+}
+
+/** @returns {Promise<Result[]>} */
+async function time_small_op() {
+  const values = Float32Array.from({ length: 16 }, (_, index) => index);
+  const [a, b] = [torch.tensor(values), torch.tensor(values)];
+  const [released, dropped, tfjs] = await time_interleaved([
+    { run: () => (a.add(b).dispose(), values) },
+    { run: () => (a.add(b), values) },
+    tfjs_small_op(values),
+  ]);
+  return [
+    { name: 'One small op, with its release', target: 10, ours: released, tfjs },
+    { name: 'One small op, never disposed', ours: dropped, tfjs },
+  ];
+}
+
+/**
+ * @param {Plan} plan
+ * @param {(path: string) => Promise<Uint8Array>} read Reads under `rows/` and `models/`.
+ * @param {(result: Result) => unknown} report
+ */
+export async function run_suite({ pattern, folders, has_models, simd, packages }, read, report) {
+  await torch.init({ simd });
+  start_onnx(packages && `${packages}/onnxruntime-web/dist/`);
+  await start_tfjs(packages && `${packages}/@tensorflow/tfjs-backend-wasm/dist/`);
+  const wanted = new RegExp(pattern, 'i');
+
+  for (const [name, load] of Object.entries(has_models ? MODELS : {})) {
+    if (wanted.test(`models: ${name}`))
+      await report(await play({ name, ...(await load((path) => read(`models/${path}`))) }));
+  }
+  if (wanted.test('One small op')) for (const result of await time_small_op()) await report(result);
+  for (const [name, folder] of Object.entries(folders)) {
+    if (wanted.test(name)) await report(await play(await load_row(`rows/${folder}`, read)));
+  }
+}

@@ -1,0 +1,38 @@
+// Opens a blank page in Chromium that can import the built package, for benchmarks and tests.
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { extname, join } from 'node:path';
+
+import { find_chromium } from './engines.js';
+import { ROOT } from './run.js';
+
+/** @type {Record<string, string>} */
+const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.wasm': 'application/wasm' };
+const PAGE = '<!doctype html><script type="importmap">{ "imports": { "torchlet": "/dist/index.js" } }</script>';
+
+/** @param {Record<string, string>} folders What to serve under each first part of a path, besides `dist`. */
+export async function open_page(folders) {
+  const served = new Map(Object.entries({ ...folders, dist: join(ROOT, 'dist') }));
+  const server = createServer((request, response) => {
+    const [, first, ...rest] = new URL(request.url ?? '', 'http://localhost').pathname.split('/');
+    const folder = served.get(first);
+    if (folder === undefined) return void response.setHeader('content-type', 'text/html').end(PAGE);
+    const path = join(folder, ...rest);
+    readFile(path).then(
+      (bytes) => response.setHeader('content-type', TYPES[extname(path)] ?? 'application/octet-stream').end(bytes),
+      () => response.writeHead(404).end(),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const { chromium } = await import('playwright');
+  const browser = await chromium.launch({ executablePath: find_chromium() });
+  const page = await browser.newPage();
+  await page.goto(`http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}/`);
+  const close = async () => {
+    await browser.close();
+    server.close();
+  };
+  return { page, version: browser.version().split('.')[0], close };
+}

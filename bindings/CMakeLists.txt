@@ -5,6 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(torchlet_bindings OBJECT ${sources} ${TORCHLET_GENERATED}/bindings/table.gen.cpp)
 torchlet_configure(torchlet_bindings -Os)
 target_include_directories(torchlet_bindings PRIVATE ${PROJECT_SOURCE_DIR})
+set_source_files_properties(calls.cpp handles.cpp parking.cpp wire.cpp PROPERTIES COMPILE_OPTIONS "${TORCHLET_EVERY_CALL}")
 
 foreach(variant relaxed plain)
   add_executable(torchlet-${variant} $<TARGET_OBJECTS:torchlet_bindings>)

@@ -7,7 +7,7 @@
 namespace torchlet::bindings {
 namespace {
 
-int32_t call_op(uint32_t index, uint32_t start, uint32_t count) {
+TORCHLET_DIRECT_EXPORT int32_t call_op(uint32_t index, uint32_t start, uint32_t count) {
   return guarded([=] {
     const Function& function = ops::function_table()[index];
     const ErrorSubject subject(function.name);
@@ -18,7 +18,7 @@ int32_t call_op(uint32_t index, uint32_t start, uint32_t count) {
   });
 }
 
-int32_t call_host(uint32_t index, uint32_t start, uint32_t count) {
+TORCHLET_DIRECT_EXPORT int32_t call_host(uint32_t index, uint32_t start, uint32_t count) {
   return guarded([=] {
     const Function& function = function_table()[index];
     // Users never see the functions whose names start with an underscore.
@@ -28,7 +28,7 @@ int32_t call_host(uint32_t index, uint32_t start, uint32_t count) {
 }
 
 // The first argument is the module.
-int32_t call_method(uint32_t method, uint32_t start, uint32_t count) {
+TORCHLET_DIRECT_EXPORT int32_t call_method(uint32_t method, uint32_t start, uint32_t count) {
   return guarded([=] {
     const ErrorSubject subject(nullptr);
     const nn::ModulePtr module = module_at(exchange.request[start + 1]);
@@ -36,6 +36,8 @@ int32_t call_method(uint32_t method, uint32_t start, uint32_t count) {
     return send(module->invoke(method, arguments), method == 0 ? Identity::kFresh : Identity::kShared);
   });
 }
+
+TORCHLET_DIRECT_EXPORT void free_tensor(int32_t handle) { release_tensor(handle); }
 
 int32_t grow_request(uint32_t words) {
   return guarded([=] {
@@ -51,10 +53,6 @@ uintptr_t exchange_address() { return reinterpret_cast<uintptr_t>(&exchange); }
 EMSCRIPTEN_BINDINGS(calls) {
   emscripten::function("exchange_address", exchange_address);
   emscripten::function("grow_request", grow_request);
-  emscripten::function("call_op", call_op);
-  emscripten::function("call_host", call_host);
-  emscripten::function("call_method", call_method);
-  emscripten::function("release_tensor", release_tensor);
   emscripten::function("release_module", release_module);
 }
 

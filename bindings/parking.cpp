@@ -29,7 +29,7 @@ Storage* storage_at(uintptr_t address) { return reinterpret_cast<Storage*>(addre
 
 // Points the exchange at the tensor's parcel, with `detail` its storage unless that is enclosed.
 // Gives 0, and does nothing, if C++ has the tensor too.
-int32_t make_parcel(int32_t handle) {
+TORCHLET_DIRECT_EXPORT int32_t make_parcel(int32_t handle) {
   alignas(Parcel) static std::array<std::byte, sizeof(Parcel) + (2 * kMaxDims * sizeof(int64_t)) + kLargestEnclosed>
       bytes;
   return guarded([=] {
@@ -98,7 +98,6 @@ int32_t allocate_storage(uint32_t size) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(parking) {
-  emscripten::function("make_parcel", make_parcel);
   emscripten::function("open_parcel", open_parcel);
   emscripten::function("retain_storage", retain_storage);
   emscripten::function("release_storage", release_storage);

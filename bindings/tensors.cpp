@@ -12,7 +12,7 @@ namespace {
 Ref<Shared> exposed_copy;
 
 // Points the exchange at the elements in row-major order, with `detail` their dtype. Gives 1 if it made a copy.
-int32_t expose_elements(int32_t handle) {
+TORCHLET_DIRECT_EXPORT int32_t expose_elements(int32_t handle) {
   return guarded([=] {
     const Tensor& tensor = tensor_at(handle);
     Ref<Shared> owner;
@@ -40,7 +40,6 @@ Tensor new_tensor(int64_t dtype, int64_t count, const Value& shape) {
 }
 
 EMSCRIPTEN_BINDINGS(tensors) {
-  emscripten::function("expose_elements", expose_elements);
   emscripten::function("end_exposure", end_exposure);
 }
 

@@ -6,7 +6,13 @@
 // follow.
 #pragma once
 
+#include <emscripten/emscripten.h>
+
 #include "bindings/handles.h"
+
+/// Exports a function as `_name` on the instance, for the few that run at every op. Through Embind each call would
+/// look up the function table and convert its integers, which takes as long as a small op itself.
+#define TORCHLET_DIRECT_EXPORT extern "C" EMSCRIPTEN_KEEPALIVE
 
 namespace torchlet::bindings {
 

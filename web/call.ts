@@ -34,7 +34,7 @@ export function op_function(index: number): unknown {
     const start = begin();
     try {
       write_all(args);
-      return finish(core.call_op(index, start, args.length), args[0]);
+      return finish(core._call_op(index, start, args.length), args[0]);
     } finally {
       rewind(start);
     }
@@ -48,7 +48,7 @@ export function op_method(index: number): (...args: unknown[]) => unknown {
     try {
       write(this, 0);
       write_all(args);
-      return finish(core.call_op(index, start, args.length + 1), this);
+      return finish(core._call_op(index, start, args.length + 1), this);
     } finally {
       rewind(start);
     }
@@ -60,7 +60,7 @@ export function host_function(index: number): unknown {
     const start = begin();
     try {
       write_all(args);
-      return finish(core.call_host(index, start, args.length), args[0]);
+      return finish(core._call_host(index, start, args.length), args[0]);
     } finally {
       rewind(start);
     }
@@ -73,7 +73,7 @@ export function call_method(module: number, index: number, args: readonly unknow
   try {
     write_module(module);
     write_all(args);
-    return finish(core.call_method(index, start, args.length + 1), undefined);
+    return finish(core._call_method(index, start, args.length + 1), undefined);
   } finally {
     rewind(start);
   }

@@ -11,7 +11,7 @@ const FEW = 24;
 /** Points the exchange at the elements, and says whether they are a copy that `end_exposure` must free. */
 function expose(tensor: Handle): boolean {
   refresh_views();
-  return checked(core.expose_elements(use(tensor))) > 0;
+  return checked(core._expose_elements(use(tensor))) > 0;
 }
 
 const exposed_dtype = (): DTypeInfo => DTYPES[read_exchange(Exchange.detail)]!;

@@ -44,7 +44,7 @@ export function give_handle(tensor: Handle, handle: number): void {
 }
 
 export function take_handle(tensor: Handle, state: Freed | typeof PARKED): void {
-  core.release_tensor(tensor._handle);
+  core._free_tensor(tensor._handle);
   residents[tensor._handle & POSITION_MASK] = undefined;
   tensor._handle = state;
 }

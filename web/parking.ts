@@ -72,7 +72,7 @@ function move_out_if_unshared(storage: SharedStorage): boolean {
 
 /** Parks a resident tensor, unless C++ has it too. */
 export function park(tensor: Handle): boolean {
-  const is_alone = core.make_parcel(tensor._handle) > 0;
+  const is_alone = core._make_parcel(tensor._handle) > 0;
   refresh_views();
   if (!is_alone) return false;
 

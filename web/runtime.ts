@@ -4,14 +4,14 @@
 export interface Core {
   exchange_address(): number;
   grow_request(words: number): number;
-  call_op(index: number, start: number, count: number): number;
-  call_host(index: number, start: number, count: number): number;
-  call_method(index: number, start: number, count: number): number;
-  release_tensor(handle: number): void;
+  _call_op(index: number, start: number, count: number): number;
+  _call_host(index: number, start: number, count: number): number;
+  _call_method(index: number, start: number, count: number): number;
+  _free_tensor(handle: number): void;
   release_module(handle: number): void;
-  expose_elements(handle: number): number;
+  _expose_elements(handle: number): number;
   end_exposure(): void;
-  make_parcel(handle: number): number;
+  _make_parcel(handle: number): number;
   open_parcel(start: number, storage: number): number;
   retain_storage(storage: number): void;
   release_storage(storage: number): void;
@@ -64,7 +64,7 @@ export function refresh_views(): void {
 }
 
 export function attach(exports: Core, wasm_memory: WebAssembly.Memory, limit: number): void {
-  core = exports;
+  core = { ...exports }; // A copy has fast properties, which the object that Emscripten filled in has lost.
   memory = wasm_memory;
   max_bytes = limit;
   exchange = core.exchange_address() >>> 2;

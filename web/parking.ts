@@ -19,7 +19,7 @@ const in_wasm = new Map<number, SharedStorage>();
 // one, and a tensor that lives on holds at most a few times its own size.
 const PARCELS_PER_SLAB = 16;
 const SMALLEST_PARCEL_WORDS = 32;
-const slabs = Array.from({ length: 32 }, () => ({ words: new Int32Array(0), used: 0 }));
+const slabs = Array.from({ length: 32 }, () => ({ words: new Int32Array(0), used: 0, source: new Int32Array(0) }));
 
 function store_parcel(tensor: Handle): void {
   const from = read_exchange(Exchange.address) >>> 2;
@@ -31,14 +31,11 @@ function store_parcel(tensor: Handle): void {
     slab.used = 0;
   }
 
-  const { words: parcels, used: start } = slab;
-  if (length <= 2 * SMALLEST_PARCEL_WORDS) {
-    for (let at = 0; at < length; at += 1) parcels[start + at] = words[from + at]!;
-  } else {
-    parcels.set(words.subarray(from, from + length), start);
-  }
-  tensor._parcels = parcels;
-  tensor._parcel_start = start;
+  // C++ always writes the parcel in one place, so a view of it serves until memory grows.
+  if (slab.source.length !== length) slab.source = words.subarray(from, from + length);
+  slab.words.set(slab.source, slab.used);
+  tensor._parcels = slab.words;
+  tensor._parcel_start = slab.used;
   slab.used += length;
 }
 

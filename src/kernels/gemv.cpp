@@ -1,7 +1,7 @@
 #include "kernels/gemv.h"
 
-#include <algorithm>
 #include <array>
+#include <span>
 
 #include "kernels/simd.h"
 
@@ -25,7 +25,7 @@ struct Product {
 
 // Walks `kPanels` panels side by side, with an accumulator for each row and each half of a panel.
 template <size_t kRows, size_t kPanels>
-[[gnu::noinline]] void multiply_panels(const Product& product, size_t column) {
+void multiply_panels(const Product& product, size_t column) {
   constexpr size_t kVectors = kPanels * kVectorsPerPanel;
   const size_t panel_floats = product.matrix.panel_floats();
   const auto vector_at = [panel_floats](const float* step, size_t vector) {
@@ -70,27 +70,33 @@ template <size_t kRows, size_t kPanels>
   }
 }
 
-// Takes `kPanels` at a time, then what is left in one narrower pass.
-template <size_t kRows, size_t kPanels>
-void multiply(const Product& product, size_t column) {
-  for (; column + ((kPanels - 1) * kPanelColumns) < product.matrix.columns(); column += kPanels * kPanelColumns) {
-    multiply_panels<kRows, kPanels>(product, column);
+using Pass = void (*)(const Product&, size_t column);
+
+// Shares the panels evenly among the fewest passes, since a narrow one would wait on its few accumulators.
+// `widths[n]` takes n + 1 panels.
+void multiply(const Product& product, std::span<const Pass> widths) {
+  const size_t panels = (product.matrix.columns() + kPanelColumns - 1) / kPanelColumns;
+  const bool is_backwards = product.matrix.turn_around();
+  size_t done = 0;
+  for (size_t passes = (panels + widths.size() - 1) / widths.size(); passes > 0; --passes) {
+    const size_t width = panels - done > (widths.size() - 1) * passes ? widths.size() : (panels - done) / passes;
+    widths[width - 1](product, (is_backwards ? panels - done - width : done) * kPanelColumns);
+    done += width;
   }
-  if constexpr (kPanels > 1) multiply<kRows, kPanels - 1>(product, column);
 }
 
 }  // namespace
 
 void gemv(size_t rows, const float* input, size_t input_stride, const PackedMatrix& matrix, DepthRange range,
           float* output, size_t output_stride) {
-  const Product product{input, input_stride, matrix, range, output, output_stride};
-  if (rows == 1) {
-    multiply<1, 4>(product, 0);
-  } else if (rows == 2) {
-    multiply<2, 2>(product, 0);
-  } else {
-    multiply<3, 1>(product, 0);
-  }
+  // As many accumulators as x86's sixteen registers allow.
+  static constexpr std::array<Pass, 2> kTwoRows = {multiply_panels<2, 1>, multiply_panels<2, 2>};
+  static constexpr std::array<Pass, 6> kOneRow = {multiply_panels<1, 1>, multiply_panels<1, 2>, multiply_panels<1, 3>,
+                                                  multiply_panels<1, 4>, multiply_panels<1, 5>, multiply_panels<1, 6>};
+  if (rows >= 2) multiply({input, input_stride, matrix, range, output, output_stride}, kTwoRows);
+  if (rows == 2) return;
+  const size_t last = rows - 1;
+  multiply({input + (last * input_stride), 0, matrix, range, output + (last * output_stride), 0}, kOneRow);
 }
 
 }  // namespace torchlet::kernels

@@ -25,10 +25,15 @@ class PackedMatrix {
   /// How many columns to take at a time, so that they stay in cache while rows pass over them.
   size_t block_columns() const;
 
+  /// True at every other call. A pass that starts where the last one ended finds those panels still in cache.
+  bool turn_around() const { return is_backwards_ = !is_backwards_; }
+  bool was_backwards() const { return is_backwards_; }
+
  private:
   size_t depth_;
   size_t columns_;
   Buffer panels_;
+  mutable bool is_backwards_ = false;
 };
 
 }  // namespace torchlet::kernels

@@ -25,16 +25,17 @@ struct Gates {
 
 // A gate is only ever a factor, so it needs no accuracy relative to its value, and tanh is cheaper than exp.
 TORCHLET_INLINE Float4 open_gate(Float4 x) {
-  return simd::multiply_add(simd::tanh(x * 0.5F), simd::splat(0.5F), simd::splat(0.5F));
+  const Float4 half = simd::constant<0.5F>();
+  return simd::multiply_add(simd::tanh(x * half), half, half);
 }
 
 // A state that decays in silence would turn subnormal, which some processors compute a hundred times slower.
 TORCHLET_INLINE Float4 flush_tiny(Float4 x) {
   constexpr float kTiny = 1e-18F;  // Its square, which tanh takes, is still normal.
-  return wasm_v128_andnot(x, simd::abs(x) < kTiny);
+  return wasm_v128_andnot(x, simd::abs(x) < simd::constant<kTiny>());
 }
 
-void update_lstm(const Gates& gates, float* cell, float* hidden) {
+[[gnu::noinline]] void update_lstm(Gates gates, float* cell, float* hidden) {
   for (size_t at = 0; at < gates.width; at += kLanes) {
     const Float4 written = open_gate(gates.sum(0, at)) * simd::tanh(gates.sum(2, at));
     const Float4 next = simd::multiply_add(open_gate(gates.sum(1, at)), load(cell + at), written);
@@ -46,7 +47,7 @@ void update_lstm(const Gates& gates, float* cell, float* hidden) {
   }
 }
 
-void update_gru(const Gates& gates, float* hidden) {
+[[gnu::noinline]] void update_gru(Gates gates, float* hidden) {
   const size_t both_gates = 2 * gates.width;
   for (size_t at = 0; at < both_gates; at += kLanes) {
     simd::store(gates.from_state + at, open_gate(gates.sum(0, at)), both_gates - at);
@@ -61,7 +62,7 @@ void update_gru(const Gates& gates, float* hidden) {
   }
 }
 
-void update_rnn(const Gates& gates, bool is_relu, float* hidden) {
+[[gnu::noinline]] void update_rnn(Gates gates, bool is_relu, float* hidden) {
   for (size_t at = 0; at < gates.width; at += kLanes) {
     const Float4 sum = gates.sum(0, at);
     simd::store(hidden + at, flush_tiny(is_relu ? simd::at_least(sum, Float4{}) : simd::tanh(sum)), gates.width - at);
@@ -89,6 +90,9 @@ class Runner {
       const size_t batch = pass_.batch_sizes != nullptr ? static_cast<size_t>(pass_.batch_sizes[step]) : pass_.batch;
       const size_t row = pass_.reverse ? pass_.rows - done - batch : done;
 
+      // In a stream of single steps, the product whose weights are still in cache goes first.
+      const bool is_state_first = pass_.state_weights->was_backwards();
+      if (is_state_first) multiply_state(batch);
       if (row < chunk_begin || row + batch > chunk_end) {
         const size_t rows = std::min(chunk_rows_, pass_.rows - done);
         chunk_begin = pass_.reverse ? row + batch - rows : row;
@@ -96,6 +100,7 @@ class Runner {
         gemm(rows, pass_.input + (chunk_begin * input_width), input_width, *pass_.input_weights, scratch_.data<float>(),
              gates_width_);
       }
+      if (!is_state_first) multiply_state(batch);
       advance(row, batch, scratch_.data<float>() + ((row - chunk_begin) * gates_width_));
       done += batch;
     }
@@ -105,10 +110,15 @@ class Runner {
   // The inputs' products are made this many rows at a time: enough for a full-speed GEMM, and they stay in cache.
   static constexpr size_t kChunkRows = 128;
 
+  float* state_products() const { return scratch_.data<float>() + (chunk_rows_ * gates_width_); }
+
+  void multiply_state(size_t batch) const {
+    gemm(batch, pass_.hidden, state_width_, *pass_.state_weights, state_products(), gates_width_);
+  }
+
   void advance(size_t row, size_t batch, const float* from_input) {
-    float* from_state = scratch_.data<float>() + (chunk_rows_ * gates_width_);
+    float* from_state = state_products();
     float* unprojected = pass_.projection != nullptr ? from_state + (pass_.batch * gates_width_) : pass_.hidden;
-    gemm(batch, pass_.hidden, state_width_, *pass_.state_weights, from_state, gates_width_);
 
     for (size_t sequence = 0; sequence < batch; ++sequence) {
       const Gates gates{width_, from_input + (sequence * gates_width_), from_state + (sequence * gates_width_)};

@@ -20,6 +20,18 @@ using Int4 = int32_t __attribute__((vector_size(16)));
 TORCHLET_INLINE Float4 splat(float value) { return wasm_f32x4_splat(value); }
 TORCHLET_INLINE Float4 load(const float* source) { return wasm_v128_load(source); }
 TORCHLET_INLINE Float4 load_splat(const float* source) { return wasm_v128_load32_splat(source); }
+
+namespace detail {
+template <float kValue>
+inline float stored_constant = kValue;  // Not const, or the compiler would fold it back into the code.
+}  // namespace detail
+
+/// A constant for an inner loop. V8 rebuilds a literal vector in three instructions at every use; this is one load.
+template <float kValue>
+TORCHLET_INLINE Float4 constant() {
+  return load_splat(&detail::stored_constant<kValue>);
+}
+
 TORCHLET_INLINE void store(float* destination, Float4 value) { wasm_v128_store(destination, value); }
 
 /// Stores the first `count` lanes, or all four if `count` is larger.
@@ -50,8 +62,9 @@ TORCHLET_INLINE Float4 multiply_add(Float4 a, Float4 b, Float4 c) {
 /// One instruction each on x86. A NaN in `value` stays; one in `bound` is ignored.
 TORCHLET_INLINE Float4 at_least(Float4 value, Float4 bound) { return wasm_f32x4_pmax(value, bound); }
 TORCHLET_INLINE Float4 at_most(Float4 value, Float4 bound) { return wasm_f32x4_pmin(value, bound); }
-TORCHLET_INLINE Float4 clamp(Float4 value, float low, float high) {
-  return at_most(at_least(value, splat(low)), splat(high));
+template <float kLow, float kHigh>
+TORCHLET_INLINE Float4 clamp(Float4 value) {
+  return at_most(at_least(value, constant<kLow>()), constant<kHigh>());
 }
 
 /// These give NaN if either side is NaN.

@@ -64,7 +64,7 @@ Tensor gelu(const Tensor& self, std::string_view approximate) {
   return map_floats(self, [](Float4 x) {
     constexpr float kScale = 0.7978845608F;  // √(2 / π)
     constexpr float kCubic = 0.044715F;
-    return x * 0.5F * (1.0F + simd::tanh(x * simd::polynomial(x * x, kScale * kCubic, kScale)));
+    return x * 0.5F * (1.0F + simd::tanh(x * simd::polynomial<kScale * kCubic, kScale>(x * x)));
   });
 }
 

@@ -14,9 +14,13 @@ const in_node = {
 };
 const executablePath = find_chromium();
 
-const projects = [
+export const node_projects = [
   { ...in_node, name: 'node-relaxed', provide: { simd: 'relaxed' } },
   { ...in_node, name: 'node-plain', provide: { simd: 'plain' } },
+];
+
+const projects = [
+  ...node_projects,
   { name: 'once', include: ['tests/**/*.once.test.js'], testTimeout: 300_000, hookTimeout: 120_000 },
   executablePath && {
     ...shared,

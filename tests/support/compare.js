@@ -1,10 +1,8 @@
 import { expect } from 'vitest';
 
-/** PyTorch's answer, to the project's tolerance. */
-export const is_close = (actual, expected, absolute = 2e-5, relative = 1e-4) =>
-  Number.isFinite(expected)
-    ? Math.abs(actual - expected) <= absolute + relative * Math.abs(expected)
-    : Object.is(actual, expected);
+import { is_close } from './tolerance.js';
+
+export { is_close };
 
 const flat = (values) =>
   typeof values.data === 'function'

@@ -1,0 +1,56 @@
+// Runs test suites and adds up their counts.
+import { spawnSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { BUILD } from './build.js';
+import { npm_program, ROOT } from './run.js';
+
+/** @typedef {{ passed: number, failed: number, skipped?: number }} Counts */
+
+export const REPORT = join(BUILD, 'report.json');
+
+/**
+ * Runs a suite that writes `REPORT`. A suite that dies counts as a failure.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {(report: Record<string, number>) => Counts} count
+ * @returns {Counts}
+ */
+export function run_suite(program, args, count) {
+  rmSync(REPORT, { force: true });
+  const { status } = spawnSync(program, args, { cwd: ROOT, stdio: 'inherit' });
+  /** @type {Counts} */
+  let counts = { passed: 0, failed: 0 };
+  try {
+    counts = count(JSON.parse(readFileSync(REPORT, 'utf8')));
+  } catch {
+    console.error(`${program} left no report`);
+  }
+  return { ...counts, failed: Math.max(counts.failed, status === 0 && counts.passed > 0 ? 0 : 1) };
+}
+
+/** @param {string[]} args */
+export const run_vitest = (args) =>
+  run_suite(
+    npm_program('vitest'),
+    ['run', '--reporter=dot', '--reporter=json', `--outputFile.json=${REPORT}`, ...args],
+    (report) => ({
+      passed: report.numPassedTests,
+      failed: report.numFailedTests,
+      skipped: report.numPendingTests + report.numTodoTests,
+    }),
+  );
+
+/**
+ * Prints the last line of a run, and sets the exit code. With `--no-skips`, a skipped test is a failure.
+ * @param {Counts[]} suites
+ */
+export function print_totals(suites) {
+  /** @param {keyof Counts} key */
+  const total = (key) => suites.reduce((sum, counts) => sum + (counts[key] ?? 0), 0);
+  const skipped = process.argv.includes('--no-skips') ? 0 : total('skipped');
+  const failed = total('failed') + total('skipped') - skipped;
+  console.log(`${total('passed')} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`);
+  process.exitCode = failed > 0 ? 1 : 0;
+}

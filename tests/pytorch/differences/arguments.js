@@ -1,0 +1,23 @@
+export default [
+  {
+    kind: 'signature',
+    names: ['index', 'toString'],
+    reason: "`x.index(...)` is Python's `x[...]`, and `x.toString()` is its `str(x)`.",
+  },
+  {
+    kind: 'refused',
+    message: /argument 'memory_format'/,
+    reason:
+      'Torchlet chooses how tensors are stored. `channels_last` is refused, and conversions take no `memory_format`.',
+  },
+  {
+    kind: 'refused',
+    message: /must be (an integer|a number)\b.*, got a tensor/,
+    reason: 'Where Python takes a tensor of one element in place of a number, pass its `item()`.',
+  },
+  {
+    kind: 'accepted',
+    message: /TypeError: .* must be Tensor, not (int|float|bool)/,
+    reason: 'Elementwise ops take a number for their second operand even where Python wants a tensor.',
+  },
+];

@@ -63,6 +63,15 @@ RowCopy choose_row_copy(size_t columns, const Block& source, const Block& destin
       if (source.dtype <= DType::kUInt8) return convert_dense_row<float, uint8_t>;
       if (source.dtype == DType::kInt32) return convert_dense_row<float, int32_t>;
     }
+    // To and from the int64 loops, which all the integers share.
+    if (destination.dtype == DType::kInt64) {
+      if (source.dtype <= DType::kUInt8) return convert_dense_row<int64_t, uint8_t>;
+      if (source.dtype == DType::kInt32) return convert_dense_row<int64_t, int32_t>;
+    }
+    if (source.dtype == DType::kInt64) {
+      if (destination.dtype == DType::kUInt8) return convert_dense_row<uint8_t, int64_t>;
+      if (destination.dtype == DType::kInt32) return convert_dense_row<int32_t, int64_t>;
+    }
   }
   if (writes_dense && source.column_step == 0 && source.dtype == destination.dtype && size == sizeof(float)) {
     return fill_row_of_words;

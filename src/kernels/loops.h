@@ -40,6 +40,11 @@ template <size_t kInputs, size_t kParameters, class Function>
                        std::make_index_sequence<kParameters>());
 }
 
+template <size_t kInputs, class Function>
+void complex_loop(size_t count, const void* const* inputs, void* output, const void* parameters) {
+  float_loop<kInputs, 0, Function>(2 * count, inputs, output, parameters);
+}
+
 template <size_t kInputs, class In, class Out, class Function>
 [[gnu::flatten]] void value_loop(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
   run_values<In, Out, Function>(count, inputs, output, std::make_index_sequence<kInputs>());
@@ -51,6 +56,12 @@ template <size_t kInputs, class In, class Out, class Function>
 template <size_t kInputs, size_t kParameters = 0, class Function>
 constexpr Loop float_loop(Function /*function*/) {
   return detail::float_loop<kInputs, kParameters, Function>;
+}
+
+/// A loop for a lambda that takes `kInputs` vectors of two complex numbers each: real, imaginary, real, imaginary.
+template <size_t kInputs, class Function>
+constexpr Loop complex_loop(Function /*function*/) {
+  return detail::complex_loop<kInputs, Function>;
 }
 
 /// A loop for a lambda that takes `kInputs` values of type `In`.

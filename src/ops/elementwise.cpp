@@ -25,11 +25,12 @@ bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>&
 }
 
 kernels::Elementwise choose_loop(const Formula& formula, DType dtype) {
+  const bool keeps_bytes = dtype <= DType::kUInt8 && formula.bytes != nullptr;
   kernels::Elementwise function{.has_condition = formula.has_condition};
-  function.input_dtype = is_integral(dtype) ? DType::kInt64 : dtype;
+  function.input_dtype = is_integral(dtype) && !keeps_bytes ? DType::kInt64 : dtype;
   function.output_dtype = formula.result == Formula::Result::kBool ? DType::kBool : function.input_dtype;
   if (is_integral(dtype)) {
-    function.loop = formula.integers;
+    function.loop = keeps_bytes ? formula.bytes : formula.integers;
   } else {
     function.loop = dtype == DType::kFloat32 ? formula.floats : formula.complexes;
   }

@@ -23,6 +23,8 @@ struct Formula {
   kernels::Loop floats = nullptr;
   kernels::Loop integers = nullptr;
   kernels::Loop complexes = nullptr;
+  /// If set, computes bool and uint8 as they are, without widening them.
+  kernels::Loop bytes = nullptr;
   Result result = Result::kPromoted;
   /// The first operand is a bool tensor, which takes no part in promotion.
   bool has_condition = false;

@@ -39,8 +39,6 @@ Tensor new_tensor(int64_t dtype, int64_t count, const Value& shape) {
   return tensor;
 }
 
-EMSCRIPTEN_BINDINGS(tensors) {
-  emscripten::function("end_exposure", end_exposure);
-}
+EMSCRIPTEN_BINDINGS(tensors) { emscripten::function("end_exposure", end_exposure); }
 
 }  // namespace torchlet::bindings

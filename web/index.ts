@@ -9,3 +9,7 @@ export * as nn from './nn.js';
 export { scope } from './scope.js';
 export { tensor, type TensorOptions } from './tensor_from.js';
 export type { DType, Index, Nested, Scalar, TensorData, TypedArray } from './types.js';
+/** Norms. */
+export * as linalg from './generated/linalg.js';
+/** Special functions, most of which are also in `torch` itself. */
+export * as special from './generated/special.js';

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "kernels/vector_math.h"
+#include "kernels/simd.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -32,21 +31,7 @@ TORCHLET_INLINE double sum_terms(size_t count, Term term) {
   return total;
 }
 
-// A NaN is passed over here, and spreads through the sum that follows.
-Float4 largest_in_row(const float* row, size_t count) {
-  constexpr float kLowest = -std::numeric_limits<float>::infinity();
-  Float4 largest = simd::splat(kLowest);
-  size_t at = 0;
-  for (; at + kLanes <= count; at += kLanes) largest = simd::at_least(largest, load(row + at));
-  largest = simd::at_least(largest, simd::first_lanes(load(row + at), count - at, kLowest));
-  return simd::splat(std::max({largest[0], largest[1], largest[2], largest[3]}));
-}
-
 }  // namespace
-
-double sum_row(const float* row, size_t count) {
-  return sum_terms(count, [=](size_t at) { return load(row + at); });
-}
 
 Moments row_moments(const float* row, size_t count) {
   // Summing differences from the first value makes the mean of a constant row exact.
@@ -72,21 +57,6 @@ void normalize_row(const float* row, size_t count, double epsilon, const float* 
     if (bias != nullptr) value += load(bias + at);
     simd::store(output + at, value, count - at);
   }
-}
-
-void softmax_row(const float* row, size_t count, float* output) {
-  const Float4 largest = largest_in_row(row, count);
-  for (size_t at = 0; at < count; at += kLanes)
-    simd::store(output + at, simd::exp(load(row + at) - largest), count - at);
-  const auto scale = static_cast<float>(1 / sum_row(output, count));
-  for (size_t at = 0; at < count; at += kLanes) simd::store(output + at, load(output + at) * scale, count - at);
-}
-
-void log_softmax_row(const float* row, size_t count, float* output) {
-  const Float4 largest = largest_in_row(row, count);
-  const double total = sum_terms(count, [=](size_t at) { return simd::exp(load(row + at) - largest); });
-  const float shift = std::log(static_cast<float>(total));
-  for (size_t at = 0; at < count; at += kLanes) simd::store(output + at, load(row + at) - largest - shift, count - at);
 }
 
 }  // namespace torchlet::kernels

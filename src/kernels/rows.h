@@ -1,12 +1,9 @@
-// Sums, moments and softmax along one contiguous row of floats.
+// Moments and normalising along one contiguous row of floats.
 #pragma once
 
 #include <cstddef>
 
 namespace torchlet::kernels {
-
-/// Adds in blocks, so that the error does not grow with the length.
-double sum_row(const float* row, size_t count);
 
 struct Moments {
   double mean;
@@ -20,9 +17,5 @@ Moments row_moments(const float* row, size_t count);
 /// (row - mean) / √(variance + epsilon) × weight + bias. Either of `weight` and `bias` may be null.
 void normalize_row(const float* row, size_t count, double epsilon, const float* weight, const float* bias,
                    float* output);
-
-/// `output` may be `row`.
-void softmax_row(const float* row, size_t count, float* output);
-void log_softmax_row(const float* row, size_t count, float* output);
 
 }  // namespace torchlet::kernels

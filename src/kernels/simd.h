@@ -6,12 +6,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #define TORCHLET_INLINE [[gnu::always_inline]] inline
 
 namespace torchlet::simd {
 
 inline constexpr size_t kLanes = 4;
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+inline constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 
 using Float4 = float __attribute__((vector_size(16)));
 /// Also what comparing two `Float4` gives: all ones where true. `mask ? a : b` selects by lane.
@@ -73,6 +76,19 @@ TORCHLET_INLINE Float4 minimum(Float4 a, Float4 b) { return wasm_f32x4_min(a, b)
 
 TORCHLET_INLINE Float4 abs(Float4 value) { return wasm_f32x4_abs(value); }
 TORCHLET_INLINE Float4 sqrt(Float4 value) { return wasm_f32x4_sqrt(value); }
+/// Rounds halves to even.
+TORCHLET_INLINE Float4 nearest(Float4 value) { return wasm_f32x4_nearest(value); }
+
+/// The same bits as the other type.
+TORCHLET_INLINE Int4 bits_of(Float4 value) { return reinterpret_cast<Int4>(value); }
+TORCHLET_INLINE Float4 from_bits(Int4 bits) { return reinterpret_cast<Float4>(bits); }
+
+TORCHLET_INLINE Float4 copysign(Float4 magnitude, Float4 sign) {
+  return wasm_v128_bitselect(sign, magnitude, splat(-0.0F));
+}
+
+TORCHLET_INLINE Int4 is_nan(Float4 value) { return wasm_f32x4_ne(value, value); }
+TORCHLET_INLINE bool any_lane(Int4 mask) { return wasm_v128_any_true(mask); }
 
 TORCHLET_INLINE float sum_lanes(Float4 value) { return (value[0] + value[1]) + (value[2] + value[3]); }
 

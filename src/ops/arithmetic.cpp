@@ -2,7 +2,10 @@
 #include <cmath>
 
 #include "ops/arithmetic.gen.h"
+#include "ops/copy.gen.h"
 #include "ops/elementwise.h"
+#include "ops/transcendental.gen.h"
+#include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
@@ -100,6 +103,8 @@ Tensor neg(const Tensor& self) {
 /// The absolute value.
 TORCHLET_OP("abs(Tensor self) -> Tensor", torch, method, method_)
 Tensor abs(const Tensor& self) {
+  TORCHLET_CHECK(!is_bool(self), "needs numbers, got dtype bool");
+  if (self.dtype() == DType::kComplex64) return hypot(real(self), imag(self));
   static constexpr Formula kFormula = {.floats = float_loop<1>([](Float4 a) { return simd::abs(a); }),
                                        .integers = value_loop<1, int64_t>([](int64_t a) { return std::abs(a); })};
   return elementwise(kFormula, {self});

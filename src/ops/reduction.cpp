@@ -1,122 +1,181 @@
-// Ops that reduce dimensions to one value.
-#include <algorithm>
-#include <numeric>
+// Ops that fold dimensions into one value.
+#include "ops/reduction.h"
 
-#include "kernels/rows.h"
+#include "kernels/reduce.h"
+#include "ops/arithmetic.gen.h"
+#include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
-#include "ops/layout.h"
+#include "ops/lines.h"
 #include "ops/reduction.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
 
-// A reduction seen as rows: each is the elements that make one result.
-struct Rows {
-  Rows(const Tensor& self, const Dims& dims, bool keepdim) {
-    TORCHLET_CHECK(self.dtype() != DType::kInt8 && self.dtype() != DType::kComplex64, "does not support dtype {}",
-                   self.dtype());
-    const uint32_t reduced = dims.empty() ? ~0U : dim_mask(dims, self.dim());
-    Dims order;
-    Dims last;
-    for (int dim = 0; dim < self.dim(); ++dim) {
-      const bool is_reduced = has_dim(reduced, dim);
-      (is_reduced ? last : order).push_back(dim);
-      if (is_reduced) length *= static_cast<size_t>(self.shape()[dim]);
-      if (!is_reduced || keepdim) shape.push_back(is_reduced ? 1 : self.shape()[dim]);
-    }
-    order.append(last);
-    input = permute(self, order);
-  }
+using kernels::Fold;
 
-  template <class In, class Out, class Function>
-  Tensor reduce(Function function) const {
-    const Dense<In> rows(input);
-    Tensor result = Tensor::empty(shape, dtype_of<Out>());
-    auto* values = result.template mutable_data<Out>();
-    for (size_t row = 0; row < result.numel(); ++row) values[row] = function(rows.data() + (row * length));
-    return result;
+Lines::Output fold_lines(Fold fold, const Lines& lines) {
+  Lines::Output output = lines.output(1, lines.dtype());
+  kernels::Axis axis = lines.axis();
+  if (lines.dtype() == DType::kComplex64) axis.inner *= 2;
+  if (lines.dtype() == DType::kInt64) {
+    kernels::reduce(fold, axis, lines.data<int64_t>(), output.as<int64_t>());
+  } else {
+    kernels::reduce(fold, axis, lines.data<float>(), output.as<float>());
   }
-
-  Tensor input;
-  Dims shape;
-  size_t length = 1;
-};
-
-// The first largest or smallest item; a NaN beats all.
-template <class T>
-int64_t find_extreme(const T* row, size_t length, bool largest) {
-  size_t best = 0;
-  for (size_t i = 1; i < length && row[best] == row[best]; ++i) {
-    if (!(largest ? row[i] <= row[best] : row[i] >= row[best])) best = i;
-  }
-  return best;
+  return output;
 }
 
-template <class T>
-TensorPair extremes_as(const Rows& rows, bool largest) {
-  const Tensor indices = Tensor::empty(rows.shape, DType::kInt64);
-  auto* index = indices.mutable_data<int64_t>();
-  const Tensor values =
-      rows.reduce<T, T>([&](const T* row) { return row[*index++ = find_extreme(row, rows.length, largest)]; });
-  return {to(values, rows.input.dtype()), indices};
+// Floats hold bytes exactly, and compare four at a time.
+DType dtype_to_compare(DType dtype) { return dtype <= DType::kUInt8 ? DType::kFloat32 : kernel_dtype(dtype); }
+
+Tensor total(Fold fold, const Tensor& self, const Dims& dim, bool keepdim, std::optional<DType> dtype) {
+  const Tensor input = to(self, dtype);
+  const bool sums_complex = fold == Fold::kSum && input.dtype() == DType::kComplex64;
+  const DType computed = sums_complex ? input.dtype() : kernel_dtype(input.dtype());
+  return to(reduce(fold, input, reduced_dims(self, dim), keepdim, computed), dtype);
 }
 
-TensorPair extremes(const Tensor& self, std::optional<int64_t> dim, bool keepdim, bool largest) {
-  const Rows rows(self, dim ? Dims{*dim} : Dims{}, keepdim);
-  TORCHLET_CHECK(rows.length > 0, "cannot reduce an empty dimension, got shape {}", self.shape());
-  return is_integral(self.dtype()) ? extremes_as<int64_t>(rows, largest) : extremes_as<float>(rows, largest);
+void check_has_elements(const Tensor& self, uint32_t dims) {
+  TORCHLET_CHECK(reduced_count(self, dims) > 0, "cannot reduce an empty dimension, got shape {}", self.shape());
+}
+
+Tensor extreme(Fold fold, const Tensor& self, const Dims& dim, bool keepdim) {
+  const uint32_t dims = reduced_dims(self, dim);
+  check_has_elements(self, dims);
+  return to(reduce(fold, self, dims, keepdim, dtype_to_compare(self.dtype())), self.dtype());
+}
+
+TensorPair extreme_and_index(Fold fold, const Tensor& self, int64_t dim, bool keepdim) {
+  const uint32_t dims = reduced_dims(self, {dim});
+  check_has_elements(self, dims);
+  const Lines lines(self, dims, dtype_to_compare(self.dtype()));
+  const Lines::Output values = fold_lines(fold, lines);
+  const Lines::Output indices = lines.output(1, DType::kInt64);
+  if (lines.dtype() == DType::kInt64) {
+    kernels::find_first(lines.axis(), lines.data<int64_t>(), values.as<int64_t>(), indices.as<int64_t>());
+  } else {
+    kernels::find_first(lines.axis(), lines.data<float>(), values.as<float>(), indices.as<int64_t>());
+  }
+  return {drop_dims_unless(keepdim, to(values.finish(), self.dtype()), dims),
+          drop_dims_unless(keepdim, indices.finish(), dims)};
+}
+
+Tensor index_of_extreme(Fold fold, const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
+  if (dim) return std::get<1>(extreme_and_index(fold, self, *dim, keepdim));
+  return view(index_of_extreme(fold, flatten(self), 0, false), Dims::filled(keepdim ? self.dim() : 0, 1));
+}
+
+// Here alone, an empty `dim` names no dimension. PyTorch answers in uint8 for that dtype.
+Tensor test_elements(bool needs_all, const Tensor& self, const std::optional<Dims>& dim, bool keepdim) {
+  const uint32_t dims = dim ? dim_mask(*dim, self.dim()) : reduced_dims(self, {});
+  const Tensor truths = self.dtype() == DType::kBool ? self : ne(self, false);
+  const Tensor folded = reduce(needs_all ? Fold::kProduct : Fold::kSum, truths, dims, keepdim, DType::kFloat32);
+  return to(to_bool(folded), self.dtype() == DType::kUInt8 ? DType::kUInt8 : DType::kBool);
 }
 
 }  // namespace
+
+Tensor reduce(Fold fold, const Tensor& self, uint32_t dims, bool keepdim, DType dtype) {
+  // Each pass folds one run of dimensions that are neighbours in memory.
+  Tensor result = self;
+  for (uint32_t left = dims;; fold = kernels::fold_of_parts(fold)) {
+    const Lines lines(result, left, dtype);
+    result = fold_lines(fold, lines).tensor;
+    left &= ~lines.dims();
+    if (left == 0) return drop_dims_unless(keepdim, contiguous(result), dims);
+  }
+}
 
 /// The sum over `dim`, or over everything. Integers and bools sum as int64.
 TORCHLET_OP("sum.dim_IntList(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
             torch, method)
 Tensor sum(const Tensor& self, const Dims& dim, bool keepdim, std::optional<DType> dtype) {
-  const Rows rows(to(self, dtype), dim, keepdim);
-  if (!is_integral(rows.input.dtype())) {
-    return rows.reduce<float, float>([&](const float* row) { return kernels::sum_row(row, rows.length); });
-  }
-  const auto add_up = [&](const int64_t* row) { return std::accumulate(row, row + rows.length, uint64_t{0}); };
-  return to(rows.reduce<int64_t, int64_t>(add_up), dtype);
+  return total(Fold::kSum, self, dim, keepdim, dtype);
 }
 
 /// The mean over `dim`, or over everything.
 TORCHLET_OP("mean.dim(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor", torch,
             method)
 Tensor mean(const Tensor& self, const Dims& dim, bool keepdim, std::optional<DType> dtype) {
-  const Rows rows(to(self, dtype), dim, keepdim);
-  check_dtype(rows.input, DType::kFloat32, "input");
-  return rows.reduce<float, float>([&](const float* row) { return kernels::sum_row(row, rows.length) / rows.length; });
+  const DType wanted = dtype.value_or(self.dtype());
+  TORCHLET_CHECK(!is_integral(wanted), "needs a float32 or complex64 input or dtype, got {}", wanted);
+  return div(sum(self, dim, keepdim, dtype), reduced_count(self, reduced_dims(self, dim)));
 }
 
+/// The product over `dim`, or over everything. Integers and bools multiply as int64.
+TORCHLET_OP("prod.dim_int(Tensor self, int? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor", torch,
+            method)
+Tensor prod(const Tensor& self, std::optional<int64_t> dim, bool keepdim, std::optional<DType> dtype) {
+  return total(Fold::kProduct, self, dim ? Dims{*dim} : Dims{}, keepdim, dtype);
+}
+
+/// The largest elements over `dim`, or over everything.
+TORCHLET_OP("amax(Tensor self, int[1]? dim=[], bool keepdim=False) -> Tensor", torch, method)
 /// The largest element.
 TORCHLET_OP("max(Tensor self) -> Tensor", torch, method)
-Tensor max(const Tensor& self) { return std::get<0>(extremes(self, std::nullopt, false, true)); }
+Tensor amax(const Tensor& self, const Dims& dim, bool keepdim) { return extreme(Fold::kLargest, self, dim, keepdim); }
+
+/// The smallest elements over `dim`, or over everything.
+TORCHLET_OP("amin(Tensor self, int[1]? dim=[], bool keepdim=False) -> Tensor", torch, method)
+/// The smallest element.
+TORCHLET_OP("min(Tensor self) -> Tensor", torch, method)
+Tensor amin(const Tensor& self, const Dims& dim, bool keepdim) { return extreme(Fold::kSmallest, self, dim, keepdim); }
+
+/// The smallest and the largest elements along `dim`, or over everything.
+TORCHLET_OP("aminmax(Tensor self, *, int? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)", torch, method)
+TensorPair aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  const Dims dims = dim ? Dims{*dim} : Dims{};
+  return {amin(self, dims, keepdim), amax(self, dims, keepdim)};
+}
 
 /// The largest elements along `dim`, and their indices.
 TORCHLET_OP("max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)", torch, method)
-TensorPair max(const Tensor& self, int64_t dim, bool keepdim) { return extremes(self, dim, keepdim, true); }
-
-/// The smallest element.
-TORCHLET_OP("min(Tensor self) -> Tensor", torch, method)
-Tensor min(const Tensor& self) { return std::get<0>(extremes(self, std::nullopt, false, false)); }
+TensorPair max(const Tensor& self, int64_t dim, bool keepdim) {
+  return extreme_and_index(Fold::kLargest, self, dim, keepdim);
+}
 
 /// The smallest elements along `dim`, and their indices.
 TORCHLET_OP("min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)", torch, method)
-TensorPair min(const Tensor& self, int64_t dim, bool keepdim) { return extremes(self, dim, keepdim, false); }
+TensorPair min(const Tensor& self, int64_t dim, bool keepdim) {
+  return extreme_and_index(Fold::kSmallest, self, dim, keepdim);
+}
+
+/// The larger of each pair, as `maximum`.
+TORCHLET_OP("max.other(Tensor self, Tensor other) -> Tensor", torch, method)
+Tensor max(const Tensor& self, const Tensor& other) { return maximum(self, other); }
+
+/// The smaller of each pair, as `minimum`.
+TORCHLET_OP("min.other(Tensor self, Tensor other) -> Tensor", torch, method)
+Tensor min(const Tensor& self, const Tensor& other) { return minimum(self, other); }
 
 /// The index of the first largest element along `dim`, or in the flattened tensor.
 TORCHLET_OP("argmax(Tensor self, int? dim=None, bool keepdim=False) -> Tensor", torch, method)
 Tensor argmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
-  return std::get<1>(extremes(self, dim, keepdim, true));
+  return index_of_extreme(Fold::kLargest, self, dim, keepdim);
 }
 
 /// The index of the first smallest element along `dim`, or in the flattened tensor.
 TORCHLET_OP("argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor", torch, method)
 Tensor argmin(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
-  return std::get<1>(extremes(self, dim, keepdim, false));
+  return index_of_extreme(Fold::kSmallest, self, dim, keepdim);
 }
+
+/// Whether any element is non-zero, over `dim` or over everything.
+TORCHLET_OP("any.dims(Tensor self, int[1]? dim=None, bool keepdim=False) -> Tensor", torch, method)
+Tensor any(const Tensor& self, const std::optional<Dims>& dim, bool keepdim) {
+  return test_elements(false, self, dim, keepdim);
+}
+
+/// Whether every element is non-zero, over `dim` or over everything.
+TORCHLET_OP("all.dims(Tensor self, int[1]? dim=None, bool keepdim=False) -> Tensor", torch, method)
+Tensor all(const Tensor& self, const std::optional<Dims>& dim, bool keepdim) {
+  return test_elements(true, self, dim, keepdim);
+}
+
+/// How many elements are non-zero, over `dim` or over everything.
+TORCHLET_OP("count_nonzero(Tensor self, int[1]? dim=None) -> Tensor", torch, method)
+Tensor count_nonzero(const Tensor& self, const Dims& dim) { return sum(ne(self, false), dim); }
 
 }  // namespace torchlet::ops

@@ -1,0 +1,79 @@
+#include "kernels/softmax.h"
+
+#include <algorithm>
+
+#include "kernels/reduce.h"
+#include "kernels/vector_math.h"
+#include "tensor/pool.h"
+
+namespace torchlet::kernels {
+namespace {
+
+using simd::Float4;
+using simd::kLanes;
+using simd::load;
+
+// Stores `function(x, a, b)` for every element, where a and b are its line's items of `first` and `second`.
+template <class Function>
+TORCHLET_INLINE void map_lines(const Axis& axis, const float* input, const float* first, const float* second,
+                               float* output, Function function) {
+  const auto [outer, length, inner] = axis;
+  for (size_t plane = 0; plane < outer; ++plane, first += inner, second += inner) {
+    if (inner == 1) {
+      const Float4 a = simd::load_splat(first);
+      const Float4 b = simd::load_splat(second);
+      for (size_t at = 0; at < length; at += kLanes)
+        simd::store(output + at, function(load(input + at), a, b), length - at);
+      input += length;
+      output += length;
+      continue;
+    }
+    for (size_t row = 0; row < length; ++row, input += inner, output += inner) {
+      for (size_t at = 0; at < inner; at += kLanes) {
+        simd::store(output + at, function(load(input + at), load(first + at), load(second + at)), inner - at);
+      }
+    }
+  }
+}
+
+// Each step runs over as many planes as fit the first-level cache, so that short lines do not wait on one another.
+void normalize_exponentials(const Axis& axis, const float* input, float* output, bool takes_log) {
+  constexpr size_t kCachedElements = 2048;
+  if (axis.plane() == 0) return;
+  const size_t batch = std::min(axis.outer, std::max<size_t>(kCachedElements / axis.plane(), 1));
+  const Buffer buffer = Buffer::of<float>(2 * static_cast<int64_t>(batch * axis.inner));
+  auto* largest = buffer.data<float>();
+  float* totals = largest + (batch * axis.inner);
+
+  for (size_t plane = 0; plane < axis.outer; plane += batch) {
+    const Axis part = {std::min(batch, axis.outer - plane), axis.length, axis.inner};
+    const float* from = input + (plane * axis.plane());
+    float* to = output + (plane * axis.plane());
+
+    reduce(Fold::kLargest, part, from, largest);
+    map_lines(part, from, largest, largest, to,
+              [](Float4 x, Float4 top, Float4) { return simd::exp_of_negative(x - top); });
+    reduce(Fold::kSum, part, to, totals);
+    for (size_t at = 0; at < part.lines(); at += kLanes) {
+      const Float4 total = load(totals + at);
+      simd::store(totals + at, takes_log ? simd::log(total) : 1.0F / total, part.lines() - at);
+    }
+    if (takes_log) {
+      map_lines(part, from, largest, totals, to, [](Float4 x, Float4 top, Float4 shift) { return x - top - shift; });
+    } else {
+      map_lines(part, to, totals, totals, to, [](Float4 x, Float4 scale, Float4) { return x * scale; });
+    }
+  }
+}
+
+}  // namespace
+
+void softmax(const Axis& axis, const float* input, float* output) {
+  normalize_exponentials(axis, input, output, false);
+}
+
+void log_softmax(const Axis& axis, const float* input, float* output) {
+  normalize_exponentials(axis, input, output, true);
+}
+
+}  // namespace torchlet::kernels

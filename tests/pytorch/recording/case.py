@@ -81,7 +81,7 @@ class Blob:
         self.offsets = {}
 
     def add(self, tensor):
-        elements = tensor.detach().to(our_dtype(tensor.dtype)).resolve_conj().resolve_neg().numpy().tobytes()
+        elements = tensor.detach().to(our_dtype(tensor.dtype)).resolve_conj().resolve_neg().flatten().numpy().tobytes()
         if elements not in self.offsets:
             self.offsets[elements] = len(self.bytes)
             self.bytes += elements + bytes(-len(elements) % ALIGNMENT)

@@ -3,7 +3,7 @@
 import functools
 
 import torch
-from case import DTYPES, Call, Inexpressible, Layer, resolve
+from case import DTYPES, Call, Inexpressible, Layer, resolve, tensors_in
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_map_only
 
@@ -15,6 +15,10 @@ SUMS_OF_PRODUCTS = {
     *(f"conv{kind}{rank}d" for kind in ("", "_transpose") for rank in (1, 2, 3)),
 }
 PRODUCT_SCALE = 1 / 8
+
+# A few inputs, there to test PyTorch's threads or limits, have millions of elements or dozens of dimensions.
+MOST_ELEMENTS = 100_000
+MOST_DIMENSIONS = 12
 
 # Among equal elements these may pick any. The value is the position of `dim`.
 PICKS_AMONG_TIES = {"topk": 2, "kthvalue": 2, "median": 1, "nanmedian": 1, "mode": 1}
@@ -67,9 +71,13 @@ def targets_of(info, name):
 
 
 def samples_of(info):
+    from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
+
     for dtype in DTYPES:
+        # The reference inputs are the samples and more: NaN, infinities, and very small and large numbers.
+        is_thorough = dtype == torch.float32 and isinstance(info, UnaryUfuncInfo | BinaryUfuncInfo)
         if dtype in info.supported_dtypes("cpu"):
-            yield from info.sample_inputs("cpu", dtype)
+            yield from (info.reference_inputs if is_thorough else info.sample_inputs)("cpu", dtype)
     if info.error_inputs_func:
         yield from (error.sample_input for error in info.error_inputs("cpu"))
 
@@ -94,6 +102,10 @@ def calls_of(name, targets, args, kwargs):
             yield Call(target, args, kwargs, notes)
 
 
+def is_huge(tensor):
+    return tensor.numel() > MOST_ELEMENTS or tensor.dim() > MOST_DIMENSIONS
+
+
 def record_op(name, blob):
     from torch.testing._internal.common_methods_invocations import op_db
 
@@ -104,7 +116,7 @@ def record_op(name, blob):
         targets = targets_of(info, name)
         for sample in samples_of(info):
             args, kwargs = arguments_of(info, sample)
-            if "out" in kwargs:
+            if "out" in kwargs or any(map(is_huge, tensors_in(args))):
                 continue
             for call in calls_of(name, targets, args, kwargs):
                 case = record(call, blob)

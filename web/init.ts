@@ -77,6 +77,8 @@ function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
 
   attach(core, memory, maximum * PAGE_BYTES);
   started = true;
+  // Before version 13, V8 issues all of a loop's loads ahead of its arithmetic, so each needs a register.
+  if (parseInt((globalThis as Partial<typeof globalThis>).process?.versions?.v8 ?? '') < 13) host._spare_registers();
   manual_seed(Math.floor(Math.random() * 2 ** 53));
 }
 

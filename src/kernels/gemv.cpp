@@ -14,6 +14,8 @@ using simd::kLanes;
 constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 constexpr size_t kVectorsPerPanel = kPanelColumns / kLanes;
 
+bool has_registers = true;
+
 struct Product {
   const float* input;
   size_t input_stride;
@@ -96,7 +98,10 @@ void gemv(size_t rows, const float* input, size_t input_stride, const PackedMatr
   if (rows >= 2) multiply({input, input_stride, matrix, range, output, output_stride}, kTwoRows);
   if (rows == 2) return;
   const size_t last = rows - 1;
-  multiply({input + (last * input_stride), 0, matrix, range, output + (last * output_stride), 0}, kOneRow);
+  multiply({input + (last * input_stride), 0, matrix, range, output + (last * output_stride), 0},
+           std::span(kOneRow).first(has_registers ? kOneRow.size() : kOneRow.size() / 2));
 }
+
+void spare_registers() { has_registers = false; }
 
 }  // namespace torchlet::kernels

@@ -13,6 +13,9 @@ struct DepthRange {
   size_t end;
 };
 
+/// Makes `gemv` use half as many accumulators, for an engine that would spill them to memory.
+void spare_registers();
+
 /// `gemm` for one to three rows, where XNNPACK's kernels have too few accumulators to hide a multiply-add's latency.
 void gemv(size_t rows, const float* input, size_t input_stride, const PackedMatrix& matrix, DepthRange range,
           float* output, size_t output_stride);

@@ -16,6 +16,18 @@ class Cloner;
 template <class T>
 using Named = std::vector<std::pair<std::string, T>>;
 
+struct LoadOptions {
+  /// Whether a missing or unexpected key is an error. A wrong shape always is.
+  bool strict = true;
+  /// A dotted path through nested dicts and key prefixes, such as `"ema.module."`. By default, the one that fits.
+  std::optional<std::string> prefix;
+};
+
+struct IncompatibleKeys {
+  std::vector<std::string> missing_keys;
+  std::vector<std::string> unexpected_keys;
+};
+
 /// The base of every layer and model: a tree of named parameters, buffers and children. A new one is in eval mode.
 class Module : public std::enable_shared_from_this<Module> {
  public:
@@ -64,6 +76,14 @@ class Module : public std::enable_shared_from_this<Module> {
 
   /// Every parameter and persistent buffer under all its names, sharing this module's storage.
   Named<Tensor> state_dict() const;
+  /// Copies weights in, folding weight norm and spectral norm. If it throws, nothing has changed.
+  IncompatibleKeys load_state_dict(const Value& state_dict, const LoadOptions& options = {});
+  IncompatibleKeys load_state_dict(const Named<Tensor>& state_dict, const LoadOptions& options = {});
+  /// `load_state_dict` on a file in any format that `torchlet::load` reads. Only the tensors it needs are read.
+  IncompatibleKeys load(std::span<const std::byte> bytes, const LoadOptions& options = {});
+  IncompatibleKeys load(const std::string& path, const LoadOptions& options = {});
+  /// The state dict as a safetensors file.
+  std::vector<std::byte> save() const;
 
   /// A deep copy that keeps ties. A class of your own gets this by deriving from `Cloneable`.
   std::shared_ptr<Module> clone() const;

@@ -57,7 +57,7 @@ export function record(sources) {
   /** @param {string} source */
   const path_of = (source) =>
     source.endsWith('.py')
-      ? cache_path(basename(source, '.py'), [...code, source])
+      ? cache_path(basename(source, '.py'), [...code, join(RECORDING, 'compact.py'), source])
       : join(databases, source.replace(/[A-Z]/g, '+$&')); // Some file systems take ReLU for relu.
 
   const paths = new Map(sources.map((source) => [source, path_of(source)]));

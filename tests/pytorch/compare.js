@@ -8,7 +8,7 @@ import { NODE_FLAGS } from '../../scripts/engines.js';
 import { files_in, record } from '../../scripts/pytorch/recordings.js';
 import { name_of } from '../support/cases.js';
 import { DIFFERENCES, excuses_for } from './differences.js';
-import { OFFERED } from './offered.js';
+import { OFFERED } from '../support/offered.js';
 import { compare_signatures } from './signatures.js';
 
 const MOST_MILLISECONDS_PER_OP = 120_000;
@@ -71,7 +71,7 @@ export async function compare(requested) {
   const offered = new Set([...OFFERED].map(name_of));
   const is_everything = requested.length === 0;
   const wanted = is_everything ? [...offered].sort() : [...new Set(requested.map(name_of))];
-  const families = files_in(beside('cases'), '.py');
+  const families = ['cases', '../fixtures/sources'].flatMap((folder) => files_in(beside(folder), '.py'));
   const paths = record([...wanted.filter((name) => offered.has(name)), ...families]);
   const is_recorded = (source) => paths.has(source) && existsSync(paths.get(source));
   const problems = [...wanted, ...families]

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 
 import { pytorch_api } from '../../scripts/pytorch/recordings.js';
-import { OFFERED } from './offered.js';
+import { OFFERED } from '../support/offered.js';
 
 const { signatures } = pytorch_api();
 

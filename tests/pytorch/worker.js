@@ -5,7 +5,7 @@ import * as torch from 'torchlet';
 
 import { describe_case, name_of, read_cases } from '../support/cases.js';
 import { replay } from '../support/replay.js';
-import { OFFERED } from './offered.js';
+import { OFFERED } from '../support/offered.js';
 
 const started = torch.init({ simd: process.argv[2] });
 const shared_files = new Map();

@@ -257,13 +257,6 @@ class Call:
         return case | record_outcome(lambda: function(*args, **kwargs), inputs)
 
 
-def vary_constants(module):
-    """Ones and zeros would hide a weight, a bias or a running statistic that is ignored."""
-    for tensor in module.state_dict().values():
-        if tensor.is_floating_point() and tensor.numel() > 0 and tensor.min() == tensor.max():
-            tensor += torch.rand_like(tensor) / 2
-
-
 @dataclass
 class Layer:
     target: str
@@ -277,6 +270,12 @@ class Layer:
 
     def forward(self, *args, **kwargs):
         return replace(self, forward_arguments=(args, kwargs))
+
+    def prepare(self, module):
+        """Ones and zeros would hide a weight, a bias or a running statistic that is ignored."""
+        for tensor in module.state_dict().values():
+            if tensor.is_floating_point() and tensor.numel() > 0 and tensor.min() == tensor.max():
+                tensor += torch.rand_like(tensor) / 2
 
     def record(self, blob):
         arguments = [(self.args, self.kwargs), self.forward_arguments]
@@ -292,7 +291,7 @@ class Layer:
         def state():
             return {name: blob.add(tensor) for name, tensor in module.state_dict().items()}
 
-        vary_constants(module)
+        self.prepare(module)
         layer = {"repr": repr(module), "parameters": [name for name, _ in module.named_parameters()], "state": state()}
         if forward is None:
             return case | {"layer": layer, "result": None}

@@ -82,6 +82,15 @@ def samples_of(info):
         yield from (error.sample_input for error in info.error_inputs("cpu"))
 
 
+def overlaps_itself(tensor):
+    """Writing to such a tensor has no defined result. PyTorch notices only a stride of 0, and raises."""
+    is_strided = isinstance(tensor, torch.Tensor) and tensor.layout == torch.strided
+    if not is_strided or tensor.is_contiguous() or 0 in tensor.stride():
+        return False
+    places = torch.arange(tensor.untyped_storage().nbytes()).as_strided(tensor.shape, tensor.stride())
+    return places.unique().numel() < tensor.numel()
+
+
 def calls_of(name, targets, args, kwargs):
     notes = {}
     if name in SUMS_OF_PRODUCTS:
@@ -94,6 +103,8 @@ def calls_of(name, targets, args, kwargs):
         args = (*args[:4], True)  # Unsorted, any order is right.
 
     for target in targets:
+        if target.endswith("_") and args and overlaps_itself(args[0]):
+            continue
         if not target.startswith("Tensor."):
             yield Call(target, args, kwargs, notes)
         elif name == "where" and len(args) == 3 and isinstance(args[1], torch.Tensor):

@@ -1,0 +1,23 @@
+// Has PyTorch record the fixtures that `npm test` replays. Run it after changing a Python file in tests/fixtures.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+
+import { files_in, record } from './pytorch/recordings.js';
+import { ROOT } from './run.js';
+
+const FIXTURES = join(ROOT, 'tests', 'fixtures');
+const RECORDED = join(FIXTURES, 'recorded');
+
+const sources = [FIXTURES, join(FIXTURES, 'sources')].flatMap((folder) => files_in(folder, '.py'));
+const files = [...record(sources)].map(([source, path]) => ({
+  name: `${basename(source, '.py')}.cases`,
+  bytes: gzipSync(readFileSync(path), { level: 9 }),
+}));
+
+rmSync(RECORDED, { recursive: true, force: true });
+mkdirSync(RECORDED);
+for (const { name, bytes } of files) {
+  writeFileSync(join(RECORDED, name), bytes);
+  console.log(`${String(Math.ceil(bytes.length / 1024)).padStart(4)} KB  ${name}`);
+}

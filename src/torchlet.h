@@ -4,6 +4,7 @@
 #include <iosfwd>
 
 #include "functions.gen.h"
+#include "io/checkpoint.h"
 #include "layers.gen.h"
 #include "nn/containers.h"
 #include "ops/layout.h"

@@ -1,12 +1,21 @@
 // Tensors load first: their class must exist before anything that extends or wraps it.
 export { Tensor } from './tensor.js';
 
+export {
+  type IncompatibleKeys,
+  load,
+  load_sync,
+  type LoadOptions,
+  save,
+  type StateDictOptions,
+} from './checkpoints.js';
 export * from './generated/torch.js';
 export { init, init_sync, type InitOptions, type InitSyncOptions, runtime, type RuntimeInfo } from './init.js';
 export { memory, type MemoryInfo } from './memory.js';
 /** Modules, their Options, and their functional forms. */
 export * as nn from './nn.js';
 export { scope } from './scope.js';
+export type { Source } from './sources.js';
 export { tensor, type TensorOptions } from './tensor_from.js';
 export type { DType, Index, Nested, Scalar, TensorData, TypedArray } from './types.js';
 /** Norms. */

@@ -5,6 +5,7 @@ import { answer_callback } from './call.js';
 import { check_response, fetch_checked, file_path, node_files } from './fetching.js';
 import { manual_seed } from './generated/torch.js';
 import * as host from './generated/host.js';
+import { read_lent_file, write_lent_bytes } from './lent_files.js';
 import type { Module } from './module.js';
 import { wrapper_with } from './module_state.js';
 import { attach, type Core, refresh_views } from './runtime.js';
@@ -70,7 +71,7 @@ function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
     answer_callback((...args) => (wrapper_with(handle) as Module).forward(...args));
   let core: Core;
   try {
-    core = instantiate({ compiled, wasmMemory: memory, run_callback }) as Core;
+    core = instantiate({ compiled, wasmMemory: memory, run_callback, read_lent_file, write_lent_bytes }) as Core;
   } catch (cause) {
     throw new Error("init: the wasm file is not this version of Torchlet's", { cause });
   }

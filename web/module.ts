@@ -1,3 +1,10 @@
+import {
+  type IncompatibleKeys,
+  load_module,
+  type LoadOptions,
+  save_module,
+  type StateDictOptions,
+} from './checkpoints.js';
 import { clone_module } from './clone.js';
 import { add_hook, adopt_users_class, type RemovableHandle } from './forward.js';
 import * as host from './generated/host.js';
@@ -7,6 +14,7 @@ import { Buffer, is_persistent, Parameter } from './parameter.js';
 import { free } from './residency.js';
 import { DISPOSE, INSPECT } from './runtime.js';
 import { children_of, register, sync, unregister } from './slots.js';
+import type { Source } from './sources.js';
 import { forget_cost } from './survivors.js';
 import { fetch_as, type Tensor } from './tensor.js';
 
@@ -182,6 +190,25 @@ export class Module {
   /** Every parameter and persistent buffer by its dotted name, sharing this module's storage. */
   state_dict(named: { prefix?: string } = {}): Record<string, Tensor> {
     return host.state_dict(sync(this), named) as Record<string, Tensor>;
+  }
+
+  /**
+   * Copies weights in from a state dict, or from the part of a checkpoint that fits. It folds weight norm and spectral
+   * norm. If it throws, nothing has changed.
+   */
+  load_state_dict(state_dict: object, strict?: boolean | StateDictOptions): IncompatibleKeys;
+  load_state_dict(...args: unknown[]): IncompatibleKeys {
+    return (host.load_state_dict as (...all: unknown[]) => unknown)(sync(this), ...args) as IncompatibleKeys;
+  }
+
+  /** `torch.load` and `load_state_dict` in one, which reads only the tensors that this module needs. */
+  load(source: Source, options: LoadOptions & StateDictOptions = {}): Promise<IncompatibleKeys> {
+    return load_module(this, source, options);
+  }
+
+  /** The state dict as a safetensors file. */
+  save(): Uint8Array<ArrayBuffer> {
+    return save_module(this);
   }
 
   /** Whether this module is in training mode. Setting it leaves the children as they are. */

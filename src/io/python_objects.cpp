@@ -1,0 +1,312 @@
+#include "io/python_objects.h"
+
+#include <algorithm>
+
+#include "io/limits.h"
+#include "io/numpy.h"
+#include "io/torch_save.h"
+#include "ops/arithmetic.gen.h"
+#include "ops/copy.gen.h"
+#include "ops/view.gen.h"
+
+namespace torchlet::io {
+namespace {
+
+using Kind = Pickled::Kind;
+
+std::string_view last_word(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+// A file from before PyTorch 1.6 wraps each module's class with its source text.
+std::string_view class_of(const Pickled& call) {
+  return call.callee->kind == Kind::kPersistent ? call.callee->argument(1).name() : call.name();
+}
+
+// The list that `set`, `torch.Size` or Python 2's `OrderedDict` was made from, or the object itself.
+const Pickled& contents_of(const Pickled& object) {
+  return object.kind == Kind::kCall && !object.arguments->items.empty() ? object.argument(0) : object;
+}
+
+// Keys and values by turns.
+Vector<Pickled*> entries_of(const Pickled* dict) {
+  if (dict == nullptr) return {};
+  Vector<Pickled*> entries = dict->entries;
+  if (dict->name() != "collections.OrderedDict") return entries;
+  for (const Pickled* pair : contents_of(*dict).items) {
+    entries.push_back(&pair->item(0));
+    entries.push_back(&pair->item(1));
+  }
+  return entries;
+}
+
+bool is_scripted(const Pickled& object) {
+  return object.kind == Kind::kCall && object.name().starts_with("__torch__.");
+}
+
+// A view may be flagged as negated or conjugated, with its storage left as it was.
+Tensor with_flags_applied(Tensor tensor, const Pickled& flags) {
+  if (flags.find("neg") != nullptr) tensor = ops::neg(tensor);
+  if (flags.find("conj") == nullptr) return tensor;
+  tensor = ops::clone(tensor);
+  ops::copy_(ops::imag(tensor), ops::neg(ops::imag(tensor)));
+  return tensor;
+}
+
+// An object is converted once, but JavaScript gets a copy for each reference. So this records what a copy costs.
+struct Reading final : Shared {
+  Value value;
+  int64_t cost = 0;
+  int height = 0;
+};
+
+class Converter {
+ public:
+  explicit Converter(PickleContext& context) : context_(context) {}
+
+  Value convert(Pickled& object) {
+    if (object.kind == Kind::kPlain || object.kind == Kind::kGlobal) {
+      spend_on(object.value.is_string() ? object.value.to_string() : "");
+      return object.value;
+    }
+    if (const auto* known = static_cast<const Reading*>(object.reading.get())) {
+      spend(known->cost + 1);
+      reach(depth_ + known->height);
+      return known->value;
+    }
+
+    const Ref<Reading> reading = make_ref<Reading>();
+    object.reading = reading;
+    const int64_t spent_before = spent_;
+    const int deepest_outside = std::exchange(deepest_, 0);
+    spend(1);
+    reach(++depth_);
+    reading->value = convert_afresh(object);
+    --depth_;
+    reading->cost = spent_ - spent_before;
+    reading->height = deepest_ - depth_;
+    reach(deepest_outside);
+    return reading->value;
+  }
+
+ private:
+  void spend(int64_t values) {
+    spent_ += values;
+    check_limit(spent_, kMostValues, "values");
+  }
+
+  void spend_on(std::string_view text) { spend(1 + (text.size() / (kMostTextBytes / kMostValues))); }
+
+  void reach(int depth) {
+    check_nesting(depth);
+    deepest_ = std::max(deepest_, depth);
+  }
+
+  Value convert_afresh(const Pickled& object) {
+    if (object.kind == Kind::kList) return to_list(object.items);
+    if (object.kind == Kind::kDict) return to_dict(object.entries);
+    if (object.kind == Kind::kPersistent) return whole_storage(object);
+    if (const std::optional<std::string> bytes = bytes_of(object)) {
+      spend_on(*bytes);
+      return Tensor::from_bytes(std::as_bytes(std::span(*bytes)), {static_cast<int64_t>(bytes->size())}, DType::kUInt8);
+    }
+
+    if (std::optional<Value> tensor = to_tensor(object.name(), *object.arguments)) return std::move(*tensor);
+    if (std::optional<Value> array = read_pickled_numpy(object)) return std::move(*array);
+    if (is_scripted(object)) return scripted_state_dict(object);
+    if (object.state != nullptr && object.state->find("_parameters") != nullptr) return state_dict(*object.state);
+    return to_inert_data(object);
+  }
+
+  Value to_list(const Vector<Pickled*>& items) {
+    Values values;
+    for (Pickled* item : items) values.push_back(convert(*item));
+    return Value(std::move(values));
+  }
+
+  std::string to_key(Pickled& object) {
+    const Value key = convert(object);
+    return key.is_string() ? std::string(key.to_string()) : key.repr();
+  }
+
+  Value to_dict(const Vector<Pickled*>& pairs) {
+    Entries entries;
+    for (size_t at = 0; at < pairs.size(); at += 2) entries.emplace_back(to_key(*pairs[at]), convert(*pairs[at + 1]));
+    return Value(std::move(entries));
+  }
+
+  // An object of any other class is the first that it has of: entries, items, attributes and constructor arguments.
+  Value to_inert_data(const Pickled& object) {
+    const std::string_view name = class_of(object);
+    if (!object.entries.empty() || name == "collections.OrderedDict" || name == "collections.defaultdict") {
+      return to_dict(entries_of(&object));
+    }
+    if (!object.items.empty()) return to_list(object.items);
+
+    if (object.state != nullptr) {
+      // A class with `__slots__` gives its attributes as a pair of dicts.
+      const Vector<Pickled*>& parts = object.state->items;
+      if (parts.size() != 2 || parts[1]->kind != Kind::kDict) return convert(*object.state);
+      if (parts[0]->kind != Kind::kDict && !parts[0]->value.is_none()) return convert(*object.state);
+      Vector<Pickled*> attributes = parts[0]->entries;
+      for (Pickled* part : parts[1]->entries) attributes.push_back(part);
+      return to_dict(attributes);
+    }
+
+    const Vector<Pickled*>& arguments = object.arguments->items;
+    if (arguments.size() == 1 || name == "torch.jit._pickle.restore_type_tag") return convert(object.argument(0));
+    return arguments.empty() ? to_dict({}) : to_list(arguments);
+  }
+
+  // The identifier is ('storage', class, key, device, count), and in old files then (key, offset, count) for a part.
+  Value whole_storage(const Pickled& persistent, std::optional<Encoding> encoding = std::nullopt) {
+    const Pickled& identifier = *persistent.arguments;
+    if (identifier.item(0).value != Value("storage")) return convert(identifier.item(1));
+    if (!encoding) encoding = storage_encoding(identifier.item(1));
+    if (!encoding) return unsupported(identifier.item(1).name());
+
+    const Ref<Storage> storage = context_.storage(to_key(identifier.item(2)), *encoding);
+    const bool is_part = identifier.items.size() > 5 && !identifier.item(5).items.empty();
+    const int64_t offset = is_part ? identifier.item(5).item(1).value.to_int() : 0;
+    return Tensor::over(storage, encoding->dtype, {(storage->size() / element_size(encoding->dtype)) - offset}, {1},
+                        offset);
+  }
+
+  // The arguments are the storage, offset, shape, strides, requires_grad, hooks, a dtype if `has_dtype`, and flags.
+  Value to_view(const Pickled& arguments, bool has_dtype) {
+    std::optional<Encoding> encoding;
+    if (has_dtype) {
+      encoding = Encoding::find(Naming::kTorch, last_word(arguments.item(6).name()));
+      if (!encoding) return unsupported(arguments.item(6).name());
+    }
+    Pickled& stored = arguments.item(0);
+    Value elements = stored.kind == Kind::kPersistent ? whole_storage(stored, encoding) : convert(stored);
+    if (elements.is_string()) return elements;
+    check_intact(elements.is_tensor(), "one of its tensors has no storage");
+
+    const Tensor whole = elements.to_tensor();
+    if (encoding && stored.kind != Kind::kPersistent) return unsupported(arguments.item(6).name());
+    int64_t offset = 0;
+    check_intact(!__builtin_add_overflow(whole.offset(), arguments.item(1).value.to_int(), &offset),
+                 "one of its tensors starts outside its storage");
+    const Tensor view = Tensor::over(Ref<Storage>(&whole.storage()), whole.dtype(), dims_of(arguments.item(2)),
+                                     dims_of(arguments.item(3)), offset);
+    return with_flags_applied(view, *arguments.items.back());
+  }
+
+  std::optional<Value> to_tensor(std::string_view function, const Pickled& arguments) {
+    if (!function.starts_with("torch.")) return std::nullopt;
+    const std::string_view name = last_word(function);
+    if (name == "_rebuild_tensor" || name == "_rebuild_tensor_v2") return to_view(arguments, false);
+    if (name == "_rebuild_tensor_v3") return to_view(arguments, true);
+    if (name == "Parameter" || name.starts_with("_rebuild_parameter") || name.starts_with("_rebuild_device_tensor")) {
+      return convert(arguments.item(0));
+    }
+    if (name.starts_with("_rebuild_from_type")) {
+      // A subclass, or a tensor with attributes, wraps the call that makes the plain tensor.
+      reach(++depth_);
+      std::optional<Value> inner = to_tensor(arguments.item(0).name(), arguments.item(2));
+      --depth_;
+      return inner;
+    }
+    if (name == "_load_from_bytes") return read_pickled_storage(File::owning(bytes_of(arguments.item(0)).value_or("")));
+
+    constexpr std::string_view kRebuild = "_rebuild_";
+    if (name == "_rebuild_qtensor") return unsupported("a quantized tensor");
+    if (name.starts_with(kRebuild)) return unsupported(name.substr(kRebuild.size()));
+    return std::nullopt;
+  }
+
+  // Adds a tensor, or each entry of a child's state dict.
+  void add_state(Entries& state, std::string_view name, const Value& value) {
+    if (value.is_dict()) {
+      for (const auto& [key, tensor] : value.entries()) {
+        spend_on(name);
+        state.emplace_back(format("{}.{}", name, key), tensor);
+      }
+    } else if (!value.is_none()) {
+      state.emplace_back(std::string(name), value);
+    }
+  }
+
+  Value state_dict(const Pickled& attributes) {
+    NameIndex transient;
+    if (const Pickled* names = attributes.find("_non_persistent_buffers_set")) {
+      for (Pickled* name : contents_of(*names).items) transient.set(to_key(*name), 0);
+    }
+
+    Entries state;
+    for (const char* group : {"_parameters", "_buffers", "_modules"}) {
+      const Vector<Pickled*> members = entries_of(attributes.find(group));
+      for (size_t at = 0; at < members.size(); at += 2) {
+        const std::string name = to_key(*members[at]);
+        if (!transient.has(name)) add_state(state, name, convert(*members[at + 1]));
+      }
+    }
+    return Value(std::move(state));
+  }
+
+  Value scripted_state_dict(const Pickled& module) {
+    Entries state;
+    const Vector<Pickled*> attributes = entries_of(module.state);
+    for (size_t at = 0; at < attributes.size(); at += 2) {
+      Pickled& attribute = *attributes[at + 1];
+      const std::string name = to_key(*attributes[at]);
+      const bool is_tensor = attribute.name().starts_with("torch._utils._rebuild");
+      if (is_scripted(attribute) || (is_tensor && context_.is_state(module.name(), name))) {
+        add_state(state, name, convert(attribute));
+      }
+    }
+    return Value(std::move(state));
+  }
+
+  PickleContext& context_;
+  int64_t spent_ = 0;
+  int depth_ = 0;
+  int deepest_ = 0;
+};
+
+// Each code point is one byte, and those above 127 take two in UTF-8.
+std::string to_latin1(std::string_view text) {
+  std::string bytes;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto first = static_cast<uint8_t>(text[at]);
+    const bool is_pair = first >= 0x80 && at + 1 < text.size();
+    bytes += static_cast<char>(is_pair ? (first << 6U) | (text[++at] & 0x3f) : first);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Ref<Storage> PickleContext::storage(std::string_view key, Encoding encoding) {
+  const std::string name = format("{} {} {} {}", key, encoding.dtype, static_cast<int>(encoding.kind), encoding.size);
+  if (!positions_.has(name)) {
+    encoding.is_big_endian = is_big_endian_;
+    storages_.push_back(lazy_storage(storage_bytes(key), encoding));
+    positions_.set(name, storages_.size() - 1);
+  }
+  return storages_[positions_.find(name)];
+}
+
+Value to_value(const Pickle& pickle, PickleContext& context) { return Converter(context).convert(pickle.root()); }
+
+std::optional<Encoding> storage_encoding(const Pickled& storage_class) {
+  const std::string_view name = last_word(storage_class.name());
+  return Encoding::find(Naming::kStorageClass, name.ends_with("UntypedStorage") ? "ByteStorage" : name);
+}
+
+std::optional<std::string> bytes_of(const Pickled& object) {
+  const Pickled& bytes = object.name().ends_with(".bytearray") ? contents_of(object) : object;
+  if (bytes.value.is_string()) return std::string(bytes.value.to_string());
+  if (bytes.kind != Kind::kCall) return std::nullopt;
+  if (bytes.name() == "_codecs.encode") return to_latin1(bytes.argument(0).value.to_string());
+  if (bytes.name() == "__builtin__.bytes" || bytes.name().ends_with(".bytearray")) return "";
+  return std::nullopt;
+}
+
+Dims dims_of(const Pickled& object) {
+  Dims dims;
+  for (const Pickled* size : contents_of(object).items) dims.push_back(size->value.to_int());
+  return dims;
+}
+
+}  // namespace torchlet::io

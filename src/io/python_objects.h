@@ -1,0 +1,45 @@
+// Turns a pickle's objects into plain values: tensors, a flat state dict for a module, and inert data for the rest.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "io/elements.h"
+#include "io/name_index.h"
+#include "io/pickle.h"
+
+namespace torchlet::io {
+
+/// What a pickle leaves to the file around it.
+class PickleContext {
+ public:
+  virtual ~PickleContext() = default;
+
+  /// The storage that a tensor's first argument names, read as `encoding`. There is one for each key and encoding.
+  Ref<Storage> storage(std::string_view key, Encoding encoding);
+
+  /// Whether an attribute of a TorchScript class belongs in its state dict.
+  virtual bool is_state(std::string_view /*class_name*/, std::string_view /*attribute*/) { return true; }
+
+ protected:
+  virtual Region storage_bytes(std::string_view key) = 0;
+
+  bool is_big_endian_ = false;
+
+ private:
+  Vector<Ref<Storage>> storages_;
+  NameIndex positions_;
+};
+
+/// The tensors in the result are lazy. A reference from inside an object to itself becomes `None`.
+Value to_value(const Pickle& pickle, PickleContext& context);
+
+/// The elements of a storage class such as `torch.FloatStorage`. An untyped storage's are bytes.
+std::optional<Encoding> storage_encoding(const Pickled& storage_class);
+
+/// Python's `bytes` or `bytearray`, in any protocol's spelling, or Python 2's `str`.
+std::optional<std::string> bytes_of(const Pickled& object);
+/// A tuple of ints, or a `torch.Size`.
+Dims dims_of(const Pickled& object);
+
+}  // namespace torchlet::io

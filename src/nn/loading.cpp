@@ -1,0 +1,91 @@
+// `Module`'s loading and saving.
+#include "io/checkpoint.h"
+#include "io/elements.h"
+#include "nn/key_matching.h"
+#include "ops/copy.gen.h"
+
+namespace torchlet::nn {
+namespace {
+
+Value to_dict(const Named<Tensor>& tensors) {
+  Entries entries;
+  for (const auto& [key, tensor] : tensors) entries.emplace_back(key, tensor);
+  return Value(std::move(entries));
+}
+
+bool can_take_storage(const Tensor& target) { return target.is_contiguous() && target.covers_storage(); }
+
+// Of tied tensors only the last is loaded, since in PyTorch it overwrites the others. The result is in reverse order.
+Vector<Assignment> without_overwritten(const Vector<Assignment>& assignments) {
+  Vector<Assignment> kept;
+  io::NameIndex replaced;
+  for (size_t at = assignments.size(); at-- > 0;) {
+    const Assignment& assignment = assignments[at];
+    const std::string storage = format("{}", reinterpret_cast<uintptr_t>(&assignment.target.storage()));
+    if (replaced.has(storage)) continue;
+    if (assignment.target.covers_storage()) replaced.set(storage, 0);
+    kept.push_back({assignment.target, assignment.owner, assignment.source});
+  }
+  return kept;
+}
+
+// Does all that can fail.
+Tensor prepare(const Assignment& assignment, const SavedWeights& saved) {
+  const Tensor& target = assignment.target;
+  if (!can_take_storage(target)) {
+    for (int dim = 0; dim < target.dim(); ++dim) {
+      TORCHLET_CHECK(target.stride(dim) != 0 || target.size(dim) <= 1,
+                     "'{}' cannot be written, since it is an expanded view in the model", saved[assignment.source].key);
+    }
+    target.storage().data();
+  }
+  const bool is_transposed = assignment.owner->name().starts_with("ConvTranspose");
+  return saved.read(assignment.source, target.dtype(), is_transposed)
+      .restrided(target.shape(), contiguous_strides(target.shape()), 0);
+}
+
+}  // namespace
+
+IncompatibleKeys Module::load_state_dict(const Value& state_dict, const LoadOptions& options) {
+  const ErrorSubject subject(ErrorSubject::current() != nullptr ? ErrorSubject::current() : "load_state_dict");
+  if (!state_dict.is_dict() && !state_dict.is_list()) {
+    fail<ErrorKind::kType>("a module loads a dict of tensors, but the checkpoint is {}", state_dict.describe());
+  }
+  const SavedWeights saved(state_dict);
+  Matching matching = match_keys(*this, saved, options);
+  const Vector<Assignment> assignments = without_overwritten(matching.assignments);
+
+  int64_t bytes = 0;
+  for (const Assignment& assignment : assignments) bytes += assignment.target.nbytes();
+  io::expect_to_read(bytes);
+  Tensors weights;
+  for (size_t at = assignments.size(); at-- > 0;) weights.push_back(prepare(assignments[at], saved));
+
+  for (size_t at = assignments.size(); const Tensor& weight : weights) {
+    const Tensor& target = assignments[--at].target;
+    if (can_take_storage(target)) {
+      target.storage().swap_contents(weight.storage());
+    } else {
+      ops::copy_(target, weight);
+    }
+  }
+  return std::move(matching.incompatible);
+}
+
+IncompatibleKeys Module::load_state_dict(const Named<Tensor>& state_dict, const LoadOptions& options) {
+  return load_state_dict(to_dict(state_dict), options);
+}
+
+IncompatibleKeys Module::load(std::span<const std::byte> bytes, const LoadOptions& options) {
+  const ErrorSubject subject("load");
+  return load_state_dict(io::open_checkpoint(bytes), options);
+}
+
+IncompatibleKeys Module::load(const std::string& path, const LoadOptions& options) {
+  const ErrorSubject subject("load");
+  return load_state_dict(io::open_checkpoint(path), options);
+}
+
+std::vector<std::byte> Module::save() const { return torchlet::save(to_dict(state_dict())); }
+
+}  // namespace torchlet::nn

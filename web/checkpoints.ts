@@ -1,0 +1,178 @@
+// Loading and saving. C++ parses; this gets it the bytes.
+import * as host from './generated/host.js';
+import { file_of, lend_bytes, lend_files, type OpenFile } from './lent_files.js';
+import type { Module } from './module.js';
+import { refresh_views } from './runtime.js';
+import { sync } from './slots.js';
+import {
+  as_bytes,
+  beside,
+  type Bytes,
+  class_of,
+  location_of,
+  open_source,
+  type Progress,
+  type Source,
+} from './sources.js';
+import type { Tensor } from './tensor.js';
+import { is_plain_object } from './wire.js';
+
+export interface LoadOptions {
+  /** Called as bytes arrive. `total` is null while it is unknown, and equals `loaded` in the last call. */
+  on_progress?: Progress;
+  /** Aborting rejects with the signal's reason, and nothing is loaded. */
+  signal?: AbortSignal;
+}
+
+export interface StateDictOptions {
+  /** Whether a missing or unexpected key is an error, as it is by default. A wrong shape always is. */
+  strict?: boolean;
+  /** A dotted path through nested dicts and key prefixes, such as `'ema.module.'`. By default, the one that fits. */
+  prefix?: string | null;
+}
+
+export interface IncompatibleKeys {
+  missing_keys: string[];
+  unexpected_keys: string[];
+}
+
+type Requirements = Record<string, [description: string, accepts: (value: unknown) => boolean]>;
+
+const LOAD_OPTIONS: Requirements = {
+  on_progress: ['a function', (value) => typeof value === 'function'],
+  signal: ['an AbortSignal', (value) => typeof value === 'object' && 'aborted' in value!],
+};
+const MODULE_LOAD_OPTIONS: Requirements = {
+  strict: ['a boolean', (value) => typeof value === 'boolean'],
+  prefix: ['a string', (value) => typeof value === 'string'],
+  ...LOAD_OPTIONS,
+};
+
+/** C++ would find most of these mistakes too, but only after the download. */
+function check_options(options: unknown, requirements: Requirements): void {
+  if (!is_plain_object(options)) throw new TypeError(`load: the options must be an object, got ${class_of(options)}`);
+  const names = Object.keys(requirements);
+  for (const [name, value] of Object.entries(options)) {
+    if (!names.includes(name))
+      throw new TypeError(`load: unknown argument '${name}'; the arguments are ${names.join(', ')}`);
+    const [description, accepts] = requirements[name]!;
+    if (value === undefined || (value === null && name !== 'strict') || accepts(value)) continue;
+    throw new TypeError(`load: argument '${name}' must be ${description}, got ${class_of(value)}`);
+  }
+}
+
+/** Opens the sources together and adds them to `opened`, reporting their bytes as one count. */
+async function open_all(
+  sources: Source[],
+  opened: OpenFile[],
+  on_progress: Progress | undefined,
+  controller: AbortController,
+): Promise<void> {
+  const counts = sources.map((): [loaded: number, total: number] => [0, NaN]);
+  const sum = (column: 0 | 1): number => counts.reduce((so_far, count) => so_far + count[column], 0);
+  const first = opened.length;
+
+  const open_one = async (source: Source, position: number): Promise<void> => {
+    const report: Progress = (loaded, total) => {
+      counts[position] = [loaded, total ?? NaN];
+      on_progress?.(sum(0), Number.isNaN(sum(1)) ? null : sum(1));
+    };
+    const file = await open_source(source, report, controller.signal);
+    opened[first + position] = file;
+    report(file.size, file.size);
+  };
+  // The first failure stops the rest, and each has ended before anything is closed.
+  const stop = (error: unknown): void => {
+    controller.abort(error);
+  };
+  await Promise.all(sources.map((source, position) => open_one(source, position).catch(stop)));
+  controller.signal.throwIfAborted();
+}
+
+/** Opens a source, and its shards if it is an index, and lends them to `read`. */
+async function with_files<Result>(
+  source: Source,
+  { on_progress, signal }: LoadOptions,
+  read: (subject: string, sizes: number[]) => Result,
+): Promise<Result> {
+  refresh_views();
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const abort = (): void => {
+    controller.abort(signal!.reason);
+  };
+  signal?.addEventListener('abort', abort);
+
+  const location = location_of(source);
+  const subject = location === undefined ? 'load' : `load: ${location}`;
+  const files: OpenFile[] = [];
+  try {
+    await open_all([source], files, on_progress, controller);
+    if (location !== undefined) {
+      const names = lend_files(files, (sizes) => host._shard_names(subject, sizes));
+      const shards = names.map((name) => beside(location, name));
+      const index_bytes = files[0]!.size;
+      const after_index: Progress = (loaded, total) =>
+        on_progress?.(index_bytes + loaded, total === null ? null : index_bytes + total);
+      await open_all(shards, files, after_index, controller);
+    }
+    return lend_files(files, (sizes) => read(subject, sizes));
+  } finally {
+    signal?.removeEventListener('abort', abort);
+    for (const file of Object.values(files)) await file.close?.();
+  }
+}
+
+/**
+ * Reads what `torch.save`, TorchScript, safetensors or NumPy saved, as plain objects, arrays, numbers, strings and
+ * tensors. A saved module gives its flat state dict. Nothing in the file is executed.
+ */
+export async function load<Checkpoint = Record<string, Tensor>>(
+  source: Source,
+  options: LoadOptions = {},
+): Promise<Checkpoint> {
+  check_options(options, LOAD_OPTIONS);
+  return with_files(source, options, (subject, sizes) => host._load(subject, sizes) as Checkpoint);
+}
+
+/** `load` for bytes that are at hand, as in an AudioWorklet. */
+export function load_sync<Checkpoint = Record<string, Tensor>>(bytes: Bytes): Checkpoint {
+  const contents = as_bytes(bytes);
+  if (!contents) {
+    throw new TypeError(`load_sync: argument 'bytes' must be an ArrayBuffer or a view of one, got ${class_of(bytes)}`);
+  }
+  return lend_files([file_of(contents)], (sizes) => host._load('load_sync', sizes)) as Checkpoint;
+}
+
+/** A flat dict of tensors as a safetensors file. */
+export function save(obj: Readonly<Record<string, Tensor>>): Uint8Array<ArrayBuffer>;
+export function save(obj: Readonly<Record<string, Tensor>>, ...extra: unknown[]): Uint8Array<ArrayBuffer> {
+  if (extra.length > 0) throw new TypeError('save: takes only the dict, and returns bytes for you to write');
+  // Getters are read once, so that both calls see the same tensors.
+  const tensors = is_plain_object(obj) ? { ...obj } : obj;
+  const contents = new Uint8Array(host.save(tensors, false));
+  lend_bytes(contents, () => host.save(tensors, true));
+  return contents;
+}
+
+export async function load_module(
+  module: Module,
+  source: Source,
+  options: LoadOptions & StateDictOptions,
+): Promise<IncompatibleKeys> {
+  check_options(options, MODULE_LOAD_OPTIONS);
+  const { strict = true, prefix = null } = options;
+  const keys = await with_files(source, options, (subject, sizes) =>
+    host._load_module(subject, sizes, sync(module), strict, prefix),
+  );
+  return keys as unknown as IncompatibleKeys;
+}
+
+export function save_module(module: Module): Uint8Array<ArrayBuffer> {
+  const state = host.state_dict(sync(module)) as Record<string, Tensor>;
+  try {
+    return save(state);
+  } finally {
+    for (const tensor of Object.values(state)) tensor.dispose();
+  }
+}

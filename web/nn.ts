@@ -2,6 +2,8 @@ export { ModuleList, Sequential } from './containers.js';
 export type { RemovableHandle } from './forward.js';
 /** The layers as functions. */
 export * as functional from './generated/functional.js';
+/** Ways to fill a weight in place. */
+export * as init from './generated/init.js';
 export * from './generated/layers.js';
 export { Module } from './module.js';
 export * as utils from './nn_utils.js';

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
-#include <numbers>
+#include <span>
 
 namespace torchlet::kernels {
 
@@ -18,14 +17,12 @@ class Random {
     return mixed ^ (mixed >> 31U);
   }
 
-  /// In [0, 1).
-  float uniform() { return static_cast<float>(static_cast<int32_t>(bits() >> 40U)) * 0x1p-24F; }
+  /// From 0 to `count` - 1.
+  uint64_t below(uint64_t count) { return bits() % count; }
 
-  /// Standard normal, by the Box-Muller transform.
-  float normal() {
-    const float radius = std::sqrt(-2 * std::log(1 - uniform()));
-    return radius * std::cos(2 * std::numbers::pi_v<float> * uniform());
-  }
+  /// These fill `values` with `shift + scale × x`, where x is uniform in [0, 1), or standard normal.
+  void fill_uniform(std::span<float> values, float shift, float scale);
+  void fill_normal(std::span<float> values, float shift, float scale);
 
  private:
   uint64_t state_;

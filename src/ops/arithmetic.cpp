@@ -1,25 +1,45 @@
 // Elementwise arithmetic.
+#include <algorithm>
 #include <cmath>
 
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
+#include "ops/rounding.gen.h"
 #include "ops/transcendental.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
 
+using kernels::complex_loop;
 using kernels::float_loop;
 using kernels::value_loop;
 using simd::Float4;
 
-// The loops of an operator that means the same for every dtype. Integers are unsigned here so that they wrap.
+// The loops of an operator that treats real and imaginary parts alike. Integers are unsigned here so that they wrap.
 template <size_t kInputs, class Function>
-constexpr Formula for_all_dtypes(Function function) {
+constexpr Formula for_each_part(Function function) {
   return {.floats = float_loop<kInputs>(function),
           .integers = value_loop<kInputs, uint64_t>(function),
-          .complexes = value_loop<kInputs, Complex>(function)};
+          .complexes = complex_loop<kInputs>(function)};
+}
+
+Float4 complex_product(Float4 a, Float4 b) {
+  const Float4 crossed = __builtin_shufflevector(a, a, 1, 1, 3, 3) * __builtin_shufflevector(b, b, 1, 0, 3, 2);
+  return (__builtin_shufflevector(a, a, 0, 0, 2, 2) * b) + (crossed * Float4{-1, 1, -1, 1});
+}
+
+// Smith's method, which neither overflows early nor squares the divisor.
+Complex complex_quotient(Complex a, Complex b) {
+  if (b == Complex()) return {a.real() / 0.0F, a.imag() / 0.0F};
+  if (std::abs(b.real()) < std::abs(b.imag())) {
+    a = {a.imag(), -a.real()};
+    b = {b.imag(), -b.real()};
+  }
+  const float ratio = b.imag() / b.real();
+  const float divisor = b.real() + (b.imag() * ratio);
+  return {(a.real() + (a.imag() * ratio)) / divisor, (a.imag() - (a.real() * ratio)) / divisor};
 }
 
 bool is_bool(const Operand& operand) {
@@ -29,16 +49,38 @@ bool is_bool(const Operand& operand) {
 
 bool is_one(Scalar alpha) { return alpha.to<double>() == 1; }
 
+Tensor add_product(const Operand& base, const Operand& left, const Operand& right) {
+  constexpr auto kAddProduct = [](auto a, auto b, auto c) { return a + (b * c); };
+  static constexpr Formula kFormula = {
+      .floats = float_loop<3>(kAddProduct),
+      .integers = value_loop<3, uint64_t>(kAddProduct),
+      .complexes = complex_loop<3>([](Float4 a, Float4 b, Float4 c) { return a + complex_product(b, c); })};
+  return elementwise(kFormula, {base, left, right});
+}
+
 // `alpha` takes the dtype of the sum, and never changes it.
-Tensor add_scaled(const Tensor& self, const Operand& other, Scalar alpha, int sign) {
+Tensor add_scaled(const Operand& self, const Operand& other, Scalar alpha, int sign) {
   const std::array<Operand, 2> operands = {self, other};
   const bool is_whole = is_integral(promoted_dtype(operands));
   TORCHLET_CHECK(!is_whole || !alpha.is_float(), "alpha must be an integer for integer tensors, got {}", alpha);
   Scalar factor = is_whole ? Scalar(sign * alpha.to<int64_t>()) : Scalar(sign * alpha.to<double>());
   if (is_bool(self) && is_bool(other)) factor = alpha.to<bool>();
 
-  static constexpr Formula kFormula = for_all_dtypes<3>([](auto a, auto b, auto scale) { return a + (b * scale); });
-  return elementwise(kFormula, {self, other, factor});
+  return add_product(self, other, factor);
+}
+
+Tensor subtract(const Operand& left, const Operand& right, Scalar alpha) {
+  TORCHLET_CHECK(!is_bool(left) && !is_bool(right), "cannot subtract with dtype bool; convert it first");
+  static constexpr Formula kFormula = for_each_part<2>([](auto a, auto b) { return a - b; });
+  return is_one(alpha) ? elementwise(kFormula, {left, right}) : add_scaled(left, right, alpha, -1);
+}
+
+Tensor divide(const Operand& dividend, const Operand& divisor) {
+  static constexpr Formula kFormula = {
+      .floats = float_loop<2>([](Float4 a, Float4 b) { return a / b; }),
+      .complexes = value_loop<2, Complex>([](Complex a, Complex b) { return complex_quotient(a, b); }),
+      .result = Formula::Result::kFloat};
+  return elementwise(kFormula, {dividend, divisor});
 }
 
 int64_t integer_power(int64_t base, int64_t exponent) {
@@ -50,69 +92,144 @@ int64_t integer_power(int64_t base, int64_t exponent) {
   return static_cast<int64_t>(result);
 }
 
+Tensor raise(const Operand& base, const Operand& exponent) {
+  static constexpr Formula kFormula = {
+      .floats = value_loop<2, float>([](float a, float b) { return std::pow(a, b); }),
+      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) { return integer_power(a, b); })};
+  return elementwise(kFormula, {base, exponent});
+}
+
+// A float tensor to one of the powers that need no logarithm, or else `None`.
+Tensor simple_power(const Tensor& self, double power) {
+  if (power == 1) return clone(self);
+  if (power == 2) return square(self);
+  if (power == 3) return map_floats(self, [](Float4 x) { return x * x * x; });
+  if (power == 4) return square(square(self));
+  if (power == 0.5) return sqrt(self);
+  if (power == -0.5) return rsqrt(self);
+  if (power == -1) return reciprocal(self);
+  return power == -2 ? reciprocal(square(self)) : Tensor();
+}
+
+bool is_ordinary_number(const std::optional<Operand>& bound) {
+  return !bound || (!bound->tensor.defined() && !std::isnan(bound->number.to<float>()));
+}
+
 }  // namespace
 
 /// input + alpha × other.
 TORCHLET_OP("add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method, method_)
 Tensor add(const Tensor& self, const Operand& other, Scalar alpha) {
-  static constexpr Formula kFormula = for_all_dtypes<2>([](auto a, auto b) { return a + b; });
+  static constexpr Formula kFormula = for_each_part<2>([](auto a, auto b) { return a + b; });
   return is_one(alpha) ? elementwise(kFormula, {self, other}) : add_scaled(self, other, alpha, 1);
 }
 
 /// input - alpha × other.
 TORCHLET_OP("sub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method, method_)
-Tensor sub(const Tensor& self, const Operand& other, Scalar alpha) {
-  TORCHLET_CHECK(!is_bool(self) && !is_bool(other), "cannot subtract with dtype bool; convert it first");
-  static constexpr Formula kFormula = for_all_dtypes<2>([](auto a, auto b) { return a - b; });
-  return is_one(alpha) ? elementwise(kFormula, {self, other}) : add_scaled(self, other, alpha, -1);
-}
+TORCHLET_OP("subtract.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method)
+Tensor sub(const Tensor& self, const Operand& other, Scalar alpha) { return subtract(self, other, alpha); }
+
+/// other - alpha × input, which is how to write `1 - x`.
+TORCHLET_OP("rsub.Tensor(Tensor self, Tensor other, Scalar alpha=1) -> Tensor", torch)
+Tensor rsub(const Tensor& self, const Operand& other, Scalar alpha) { return subtract(other, self, alpha); }
 
 /// input × other.
 TORCHLET_OP("mul.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+TORCHLET_OP("multiply.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor mul(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = for_all_dtypes<2>([](auto a, auto b) { return a * b; });
+  constexpr auto kMultiply = [](auto a, auto b) { return a * b; };
+  static constexpr Formula kFormula = {
+      .floats = float_loop<2>(kMultiply),
+      .integers = value_loop<2, uint64_t>(kMultiply),
+      .complexes = complex_loop<2>([](Float4 a, Float4 b) { return complex_product(a, b); })};
   return elementwise(kFormula, {self, other});
 }
 
-/// input / other, in floats.
-TORCHLET_OP("div.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-Tensor div(const Tensor& self, const Operand& other) {
-  constexpr auto kDivide = [](auto a, auto b) { return a / b; };
-  static constexpr Formula kFormula = {.floats = float_loop<2>(kDivide),
-                                       .complexes = value_loop<2, Complex>(kDivide),
-                                       .result = Formula::Result::kFloat};
-  return elementwise(kFormula, {self, other});
+/// input / other: in floats, or with `rounding_mode`, rounded to a whole number in the operands' own dtype.
+TORCHLET_OP("div.Tensor_mode(Tensor self, Tensor other, *, str{trunc|floor}? rounding_mode=None) -> Tensor", torch,
+            method, method_)
+TORCHLET_OP("divide.Tensor_mode(Tensor self, Tensor other, *, str{trunc|floor}? rounding_mode=None) -> Tensor", torch,
+            method)
+TORCHLET_OP("true_divide.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+Tensor div(const Tensor& self, const Operand& other, std::optional<std::string_view> rounding_mode) {
+  if (!rounding_mode) return divide(self, other);
+  if (rounding_mode == "floor") return floor_divide(self, other);
+  TORCHLET_CHECK(rounding_mode == "trunc", "rounding_mode must be 'trunc' or 'floor', got '{}'", *rounding_mode);
+  return trunc_divide(self, other);
 }
+
+/// 1 / input.
+TORCHLET_OP("reciprocal(Tensor self) -> Tensor", torch, method, method_)
+Tensor reciprocal(const Tensor& self) { return divide(1.0, self); }
 
 /// input + value × tensor1 × tensor2.
 TORCHLET_OP("addcmul(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor", torch, method, method_)
 Tensor addcmul(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, Scalar value) {
-  if (!is_one(value)) return add(self, mul(tensor1, tensor2), value);
-  static constexpr Formula kFormula = for_all_dtypes<3>([](auto a, auto b, auto c) { return a + (b * c); });
-  return elementwise(kFormula, {self, tensor1, tensor2});
+  return is_one(value) ? add_product(self, tensor1, tensor2) : add(self, mul(tensor1, tensor2), value);
+}
+
+/// input + value × tensor1 / tensor2.
+TORCHLET_OP("addcdiv(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor", torch, method, method_)
+Tensor addcdiv(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, Scalar value) {
+  TORCHLET_CHECK(!is_integral(tensor1.dtype()) || !is_integral(tensor2.dtype()),
+                 "cannot divide integers, got dtypes {} and {}", tensor1.dtype(), tensor2.dtype());
+  return add(self, div(tensor1, tensor2), value);
+}
+
+/// input + weight × (end - input).
+TORCHLET_OP("lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor", torch, method, method_)
+Tensor lerp(const Tensor& self, const Tensor& end, const Operand& weight) {
+  check_dtype(self, DType::kFloat32, "input");
+  check_dtype(end, DType::kFloat32, "end");
+  // Starting from the nearer end makes both ends exact.
+  static constexpr Formula kFormula = {.floats = float_loop<3>([](Float4 from, Float4 to, Float4 part) {
+                                         return simd::abs(part) < 0.5F ? from + (part * (to - from))
+                                                                       : to + ((part - 1.0F) * (to - from));
+                                       })};
+  return elementwise(kFormula, {self, end, weight});
 }
 
 /// -input.
 TORCHLET_OP("neg(Tensor self) -> Tensor", torch, method, method_)
+TORCHLET_OP("negative(Tensor self) -> Tensor", torch, method)
 Tensor neg(const Tensor& self) {
   TORCHLET_CHECK(!is_bool(self), "cannot negate dtype bool; convert it first");
-  static constexpr Formula kFormula = for_all_dtypes<1>([](auto a) { return -a; });
+  static constexpr Formula kFormula = for_each_part<1>([](auto a) { return -a; });
   return elementwise(kFormula, {self});
 }
 
 /// The absolute value.
 TORCHLET_OP("abs(Tensor self) -> Tensor", torch, method, method_)
+TORCHLET_OP("absolute(Tensor self) -> Tensor", torch, method)
 Tensor abs(const Tensor& self) {
   TORCHLET_CHECK(!is_bool(self), "needs numbers, got dtype bool");
   if (self.dtype() == DType::kComplex64) return hypot(real(self), imag(self));
-  static constexpr Formula kFormula = {.floats = float_loop<1>([](Float4 a) { return simd::abs(a); }),
-                                       .integers = value_loop<1, int64_t>([](int64_t a) { return std::abs(a); })};
+  static constexpr Formula kFormula = {
+      .floats = float_loop<1>([](Float4 a) { return simd::abs(a); }),
+      .integers = value_loop<1, int64_t>([](int64_t a) { return a < 0 ? 0 - static_cast<uint64_t>(a) : a; })};
   return elementwise(kFormula, {self});
+}
+
+/// -1, 0 or 1, by the sign of each element. NaN gives 0.
+TORCHLET_OP("sign(Tensor self) -> Tensor", torch, method, method_)
+Tensor sign(const Tensor& self) {
+  static constexpr Formula kFormula = {
+      .floats = float_loop<1>([](Float4 a) { return __builtin_convertvector((a < 0.0F) - (a > 0.0F), Float4); }),
+      .integers = value_loop<1, int64_t>([](int64_t a) { return std::clamp<int64_t>(a, -1, 1); })};
+  return elementwise(kFormula, {self});
+}
+
+/// The magnitude of `input` with the sign of `other`.
+TORCHLET_OP("copysign.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+Tensor copysign(const Tensor& self, const Operand& other) {
+  static constexpr Formula kFormula = {.floats = float_loop<2>([](Float4 a, Float4 b) { return simd::copysign(a, b); }),
+                                       .result = Formula::Result::kFloat};
+  return elementwise(kFormula, {self, other});
 }
 
 /// input × input.
 TORCHLET_OP("square(Tensor self) -> Tensor", torch, method, method_)
-Tensor square(const Tensor& self) { return mul(self, self); }
+Tensor square(const Tensor& self) { return is_bool(self) ? to_long(self) : mul(self, self); }
 
 /// The square root.
 TORCHLET_OP("sqrt(Tensor self) -> Tensor", torch, method, method_)
@@ -131,16 +248,19 @@ TORCHLET_OP("pow.Tensor_Tensor(Tensor self, Tensor exponent) -> Tensor", torch, 
 Tensor pow(const Tensor& self, const Operand& exponent) {
   if (!exponent.tensor.defined()) {
     const auto power = exponent.number.to<double>();
-    if (self.dtype() == DType::kFloat32 && power == 2) return square(self);
-    if (self.dtype() == DType::kFloat32 && power == 0.5) return sqrt(self);
+    if (!is_integral(self.dtype())) {
+      Tensor result = simple_power(self, power);
+      if (result.defined()) return result;
+    }
     TORCHLET_CHECK(power >= 0 || !is_integral(self.dtype()) || !is_integral(exponent.number.dtype_beside(self.dtype())),
                    "integers cannot be raised to a negative integer, got {}", exponent.number);
   }
-  static constexpr Formula kFormula = {
-      .floats = value_loop<2, float>([](float a, float b) { return std::pow(a, b); }),
-      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) { return integer_power(a, b); })};
-  return elementwise(kFormula, {self, exponent});
+  return raise(self, exponent);
 }
+
+/// A number raised to each element of `exponent`.
+TORCHLET_OP("pow.Scalar(Scalar self, Tensor exponent) -> Tensor", torch)
+Tensor pow(Scalar self, const Tensor& exponent) { return raise(self, exponent); }
 
 /// The larger of each pair, or NaN if either is.
 TORCHLET_OP("maximum(Tensor self, Tensor other) -> Tensor", torch, method)
@@ -164,10 +284,31 @@ Tensor minimum(const Tensor& self, const Operand& other) {
 
 /// Limits each element to [min, max].
 TORCHLET_OP("clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor", torch, method, method_)
+TORCHLET_OP("clip.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor", torch, method, method_)
 Tensor clamp(const Tensor& self, const std::optional<Operand>& min, const std::optional<Operand>& max) {
   TORCHLET_CHECK(min || max, "needs min or max, got neither");
+  if (self.dtype() == DType::kFloat32 && is_ordinary_number(min) && is_ordinary_number(max)) {
+    return map_floats(
+        self, [](Float4 x, Float4 low, Float4 high) { return simd::at_most(simd::at_least(x, low), high); },
+        min ? min->number.to<float>() : -simd::kInfinity, max ? max->number.to<float>() : simd::kInfinity);
+  }
   const Tensor raised = min ? maximum(self, *min) : self;
   return max ? minimum(raised, *max) : raised;
+}
+
+/// Replaces NaN with `nan` (or 0), and infinities with `posinf` and `neginf` (or the largest floats).
+TORCHLET_OP("nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor", torch, method,
+            method_)
+Tensor nan_to_num(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
+                  std::optional<double> neginf) {
+  if (is_integral(self.dtype())) return clone(self);
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  const auto replace = [](Float4 x, Float4 for_nan, Float4 for_highest, Float4 for_lowest) {
+    const Float4 for_infinity = x > 0.0F ? for_highest : for_lowest;
+    const Float4 for_number = simd::abs(x) == simd::kInfinity ? for_infinity : x;
+    return simd::is_nan(x) != 0 ? for_nan : for_number;
+  };
+  return map_floats(self, replace, nan.value_or(0), posinf.value_or(kLargest), neginf.value_or(-kLargest));
 }
 
 }  // namespace torchlet::ops

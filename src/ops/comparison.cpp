@@ -1,29 +1,69 @@
 // Comparisons, and choosing by their results.
 #include <functional>
 
+#include "ops/arithmetic.gen.h"
 #include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
+#include "ops/logic.gen.h"
+#include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
 
 using kernels::value_loop;
+using simd::kLanes;
+
+template <class Compare>
+void compare_floats(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
+  const auto* left = static_cast<const float*>(inputs[0]);
+  const auto* right = static_cast<const float*>(inputs[1]);
+  auto* truths = static_cast<bool*>(output);
+  const auto four = [&](size_t at) { return Compare{}(simd::load(left + at), simd::load(right + at)); };
+
+  constexpr size_t kBytes = sizeof(v128_t);
+  size_t at = 0;
+  for (; at + kBytes <= count; at += kBytes) {
+    const v128_t low = wasm_i16x8_narrow_i32x4(four(at), four(at + kLanes));
+    const v128_t high = wasm_i16x8_narrow_i32x4(four(at + (2 * kLanes)), four(at + (3 * kLanes)));
+    wasm_v128_store(truths + at, wasm_i8x16_neg(wasm_i8x16_narrow_i16x8(low, high)));
+  }
+#pragma clang loop vectorize(disable)
+  for (; at < count; ++at) truths[at] = Compare{}(left[at], right[at]);
+}
 
 template <class Compare>
 Tensor compare(const Operand& left, const Operand& right) {
-  static constexpr Formula kFormula = {.floats = value_loop<2, float, bool>(Compare{}),
+  static constexpr Formula kFormula = {.floats = compare_floats<Compare>,
                                        .integers = value_loop<2, int64_t, bool>(Compare{}),
+                                       .complexes =
+                                           [] {
+                                             if constexpr (std::is_invocable_v<Compare, Complex, Complex>) {
+                                               return value_loop<2, Complex, bool>(Compare{});
+                                             } else {
+                                               return nullptr;
+                                             }
+                                           }(),
                                        .result = Formula::Result::kBool};
   return elementwise(kFormula, {left, right});
 }
 
-template <class Bits>
-void choose(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
+void choose_floats(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
   const auto* condition = static_cast<const bool*>(inputs[0]);
-  const auto* chosen = static_cast<const Bits*>(inputs[1]);
-  const auto* other = static_cast<const Bits*>(inputs[2]);
-  for (size_t i = 0; i < count; ++i) static_cast<Bits*>(output)[i] = condition[i] ? chosen[i] : other[i];
+  const auto* chosen = static_cast<const float*>(inputs[1]);
+  const auto* other = static_cast<const float*>(inputs[2]);
+  for (size_t at = 0; at < count; at += kLanes) {
+    const v128_t mask = wasm_i32x4_neg(wasm_u32x4_extend_low_u16x8(wasm_u16x8_load8x8(condition + at)));
+    simd::store(static_cast<float*>(output) + at,
+                wasm_v128_bitselect(simd::load(chosen + at), simd::load(other + at), mask), count - at);
+  }
+}
+
+void choose_eight_bytes(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
+  const auto* condition = static_cast<const bool*>(inputs[0]);
+  const auto* chosen = static_cast<const uint64_t*>(inputs[1]);
+  const auto* other = static_cast<const uint64_t*>(inputs[2]);
+  for (size_t i = 0; i < count; ++i) static_cast<uint64_t*>(output)[i] = (condition[i] ? chosen : other)[i];
 }
 
 }  // namespace
@@ -34,23 +74,77 @@ Tensor eq(const Tensor& self, const Operand& other) { return compare<std::equal_
 
 /// input != other.
 TORCHLET_OP("ne.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+TORCHLET_OP("not_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor ne(const Tensor& self, const Operand& other) { return compare<std::not_equal_to<>>(self, other); }
 
 /// input < other.
 TORCHLET_OP("lt.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+TORCHLET_OP("less.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor lt(const Tensor& self, const Operand& other) { return compare<std::less<>>(self, other); }
 
 /// input <= other.
 TORCHLET_OP("le.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+TORCHLET_OP("less_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor le(const Tensor& self, const Operand& other) { return compare<std::less_equal<>>(self, other); }
 
 /// input > other.
 TORCHLET_OP("gt.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+TORCHLET_OP("greater.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor gt(const Tensor& self, const Operand& other) { return compare<std::less<>>(other, self); }
 
 /// input >= other.
 TORCHLET_OP("ge.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+TORCHLET_OP("greater_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor ge(const Tensor& self, const Operand& other) { return compare<std::less_equal<>>(other, self); }
+
+/// Whether each element is NaN.
+TORCHLET_OP("isnan(Tensor self) -> Tensor", torch, method)
+Tensor isnan(const Tensor& self) { return ne(self, self); }
+
+/// Whether each element is infinite.
+TORCHLET_OP("isinf(Tensor self) -> Tensor", torch, method)
+Tensor isinf(const Tensor& self) {
+  if (self.dtype() == DType::kComplex64) return logical_or(isinf(real(self)), isinf(imag(self)));
+  return eq(abs(to_float(self)), simd::kInfinity);
+}
+
+/// Whether each element is neither infinite nor NaN.
+TORCHLET_OP("isfinite(Tensor self) -> Tensor", torch, method)
+Tensor isfinite(const Tensor& self) { return eq(mul(self, 0.0), 0.0); }
+
+TORCHLET_FRAGMENT(TOLERANCE, "float rtol=1e-05, float atol=1e-08, bool equal_nan=False")
+
+/// Whether |input - other| ≤ atol + rtol × |other|. An infinity is close only to itself.
+TORCHLET_OP("isclose(Tensor self, Tensor other, $TOLERANCE) -> Tensor", torch, method)
+Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+  check_dtype(other, self.dtype(), "other");
+  TORCHLET_CHECK(rtol >= 0 && atol >= 0, "rtol and atol must not be negative, got {} and {}", rtol, atol);
+  const DType dtype = promote_types(self.dtype(), DType::kFloat32);
+  const Tensor error = abs(sub(to(self, dtype), other));
+  const Tensor is_within = logical_and(isfinite(error), le(error, add(abs(mul(other, rtol)), atol)));
+  // Distinct integers can round to one float.
+  const Tensor same = eq(self, other);
+  const Tensor close = rtol == 0 && atol == 0 ? same : logical_or(same, is_within);
+  return equal_nan ? logical_or(close, logical_and(isnan(self), isnan(other))) : close;
+}
+
+/// Whether `isclose` holds everywhere.
+TORCHLET_OP("allclose(Tensor self, Tensor other, $TOLERANCE) -> bool", torch, method)
+bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+  return holds_everywhere(isclose(self, other, rtol, atol, equal_nan));
+}
+
+/// Whether two tensors have the same shape and elements.
+TORCHLET_OP("equal(Tensor self, Tensor other) -> bool", torch, method)
+bool equal(const Tensor& self, const Tensor& other) {
+  return self.shape() == other.shape() && holds_everywhere(eq(self, other));
+}
+
+/// Whether every element is from `least` to `most`. NaN is not.
+TORCHLET_OP("lies_within(Tensor self, Scalar least, Scalar most) -> bool")
+bool lies_within(const Tensor& self, Scalar least, Scalar most) {
+  return holds_everywhere(ge(self, least)) && holds_everywhere(le(self, most));
+}
 
 /// Takes `input` where `condition` is true and `other` elsewhere.
 TORCHLET_OP("where.self(Tensor condition, Tensor self, Tensor other) -> Tensor", torch)
@@ -58,7 +152,7 @@ TORCHLET_OP("where.self(Tensor self, Tensor condition, Tensor other) -> Tensor",
 Tensor where(const Tensor& condition, const Operand& self, const Operand& other) {
   check_dtype(condition, DType::kBool, "condition");
   static constexpr Formula kFormula = {
-      .floats = choose<uint32_t>, .integers = choose<uint64_t>, .complexes = choose<uint64_t>, .has_condition = true};
+      .floats = choose_floats, .integers = choose_eight_bytes, .complexes = choose_eight_bytes, .has_condition = true};
   return elementwise(kFormula, {condition, self, other});
 }
 

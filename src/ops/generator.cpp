@@ -18,9 +18,10 @@ struct Draw final : Storage::Source {
   void fill(std::byte* destination, size_t size) override {
     const std::span values(reinterpret_cast<float*>(destination), size / sizeof(float));
     kernels::Random random(seed);
-    const bool is_normal = distribution.kind == Distribution::Kind::kNormal;
-    for (float& value : values) {
-      value = distribution.shift + (distribution.scale * (is_normal ? random.normal() : random.uniform()));
+    if (distribution.kind == Distribution::Kind::kNormal) {
+      random.fill_normal(values, distribution.shift, distribution.scale);
+    } else {
+      random.fill_uniform(values, distribution.shift, distribution.scale);
     }
     std::fill_n(values.data() + zero_start, zero_count, 0.0F);
   }

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
+#include "ops/dropout.gen.h"
 #include "ops/layout.h"
 #include "ops/packed_sequence.h"
 #include "ops/packed_weights.h"
-#include "ops/random.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {

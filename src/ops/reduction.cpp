@@ -3,9 +3,9 @@
 
 #include "kernels/reduce.h"
 #include "ops/arithmetic.gen.h"
-#include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/lines.h"
+#include "ops/logic.gen.h"
 #include "ops/reduction.gen.h"
 #include "ops/view.gen.h"
 
@@ -70,8 +70,7 @@ Tensor index_of_extreme(Fold fold, const Tensor& self, std::optional<int64_t> di
 // Here alone, an empty `dim` names no dimension. PyTorch answers in uint8 for that dtype.
 Tensor test_elements(bool needs_all, const Tensor& self, const std::optional<Dims>& dim, bool keepdim) {
   const uint32_t dims = dim ? dim_mask(*dim, self.dim()) : reduced_dims(self, {});
-  const Tensor truths = self.dtype() == DType::kBool ? self : ne(self, false);
-  const Tensor folded = reduce(needs_all ? Fold::kProduct : Fold::kSum, truths, dims, keepdim, DType::kFloat32);
+  const Tensor folded = reduce(needs_all ? Fold::kProduct : Fold::kSum, truths(self), dims, keepdim, DType::kFloat32);
   return to(to_bool(folded), self.dtype() == DType::kUInt8 ? DType::kUInt8 : DType::kBool);
 }
 
@@ -176,6 +175,6 @@ Tensor all(const Tensor& self, const std::optional<Dims>& dim, bool keepdim) {
 
 /// How many elements are non-zero, over `dim` or over everything.
 TORCHLET_OP("count_nonzero(Tensor self, int[1]? dim=None) -> Tensor", torch, method)
-Tensor count_nonzero(const Tensor& self, const Dims& dim) { return sum(ne(self, false), dim); }
+Tensor count_nonzero(const Tensor& self, const Dims& dim) { return sum(truths(self), dim); }
 
 }  // namespace torchlet::ops

@@ -1,0 +1,135 @@
+// Rounding to whole numbers, and division with a remainder.
+#include <cmath>
+
+#include "ops/arithmetic.gen.h"
+#include "ops/copy.gen.h"
+#include "ops/elementwise.h"
+#include "ops/rounding.gen.h"
+
+namespace torchlet::ops {
+namespace {
+
+using kernels::float_loop;
+using kernels::value_loop;
+using simd::Float4;
+
+// Integers are whole already.
+Tensor round_with(kernels::Loop loop, const Tensor& self) {
+  TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
+  return is_integral(self.dtype()) ? clone(self) : elementwise({.floats = loop}, {self});
+}
+
+// WebAssembly traps on a zero divisor, and on the one quotient that overflows.
+[[gnu::noinline]] int64_t truncated_quotient(int64_t a, int64_t b) {
+  TORCHLET_CHECK(b != 0, "cannot divide integers by zero");
+  return b == -1 ? static_cast<int64_t>(0 - static_cast<uint64_t>(a)) : a / b;
+}
+
+int64_t truncated_rest(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) - (static_cast<uint64_t>(truncated_quotient(a, b)) * b));
+}
+
+// Doubles are exact for all but huge quotients, and far quicker than `fmod`'s loop over the bits.
+[[gnu::noinline]] float truncated_rest(float a, float b) {
+  const double quotient = std::trunc(double{a} / b);
+  if (!(std::abs(quotient) < 0x1p24)) return std::fmod(a, b);
+  return quotient == 0 ? a : std::copysign(static_cast<float>(a - (quotient * b)), a);
+}
+
+// Whether rounding the quotient down differs from truncating it.
+template <class T>
+bool overshoots(T rest, T divisor) {
+  return rest != 0 && (rest < 0) != (divisor < 0);
+}
+
+float floored_quotient(float a, float b) {
+  if (b == 0) return a / b;
+  const float rest = truncated_rest(a, b);
+  const float quotient = std::rint((a - rest) / b) - (overshoots(rest, b) ? 1.0F : 0.0F);
+  return quotient == 0 ? std::copysign(0.0F, a / b) : quotient;
+}
+
+Tensor divide_with(const Formula& formula, const Operand& dividend, const Operand& divisor) {
+  const std::array operands = {dividend, divisor};
+  TORCHLET_CHECK(promoted_dtype(operands) != DType::kBool, "needs numbers, got dtype bool");
+  return elementwise(formula, {dividend, divisor});
+}
+
+}  // namespace
+
+/// Rounds down.
+TORCHLET_OP("floor(Tensor self) -> Tensor", torch, method, method_)
+Tensor floor(const Tensor& self) {
+  return round_with(float_loop<1>([](Float4 x) -> Float4 { return wasm_f32x4_floor(x); }), self);
+}
+
+/// Rounds up.
+TORCHLET_OP("ceil(Tensor self) -> Tensor", torch, method, method_)
+Tensor ceil(const Tensor& self) {
+  return round_with(float_loop<1>([](Float4 x) -> Float4 { return wasm_f32x4_ceil(x); }), self);
+}
+
+/// Rounds towards zero.
+TORCHLET_OP("trunc(Tensor self) -> Tensor", torch, method, method_)
+TORCHLET_OP("fix(Tensor self) -> Tensor", torch, method)
+Tensor trunc(const Tensor& self) {
+  return round_with(float_loop<1>([](Float4 x) -> Float4 { return wasm_f32x4_trunc(x); }), self);
+}
+
+/// Rounds to `decimals` places, and halves to even.
+TORCHLET_OP("round.decimals(Tensor self, *, int decimals=0) -> Tensor", torch, method, method_)
+Tensor round(const Tensor& self, int64_t decimals) {
+  if (decimals == 0) return round_with(float_loop<1>([](Float4 x) { return simd::nearest(x); }), self);
+  check_dtype(self, DType::kFloat32, "input");
+  const float scale = std::pow(10.0F, std::abs(static_cast<float>(decimals)));
+  return decimals > 0 ? div(round(mul(self, scale)), scale) : mul(round(div(self, scale)), scale);
+}
+
+/// input - trunc(input).
+TORCHLET_OP("frac(Tensor self) -> Tensor", torch, method, method_)
+Tensor frac(const Tensor& self) {
+  return map_floats(self, [](Float4 x) { return x - Float4(wasm_f32x4_trunc(x)); });
+}
+
+/// input / other, rounded down: Python's `//`.
+TORCHLET_OP("floor_divide(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+Tensor floor_divide(const Tensor& self, const Operand& other) {
+  static constexpr Formula kFormula = {
+      .floats = value_loop<2, float>([](float a, float b) { return floored_quotient(a, b); }),
+      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) {
+        return truncated_quotient(a, b) - ((a < 0) != (b < 0) && truncated_rest(a, b) != 0 ? 1 : 0);
+      })};
+  return divide_with(kFormula, self, other);
+}
+
+/// input / other, rounded towards zero.
+TORCHLET_OP("trunc_divide(Tensor self, Tensor other) -> Tensor")
+Tensor trunc_divide(const Tensor& self, const Operand& other) {
+  static constexpr Formula kFormula = {
+      .floats = float_loop<2>([](Float4 a, Float4 b) -> Float4 { return wasm_f32x4_trunc(a / b); }),
+      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) { return truncated_quotient(a, b); })};
+  return divide_with(kFormula, self, other);
+}
+
+/// The remainder with the sign of `other`: Python's `%`.
+TORCHLET_OP("remainder.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+Tensor remainder(const Tensor& self, const Operand& other) {
+  constexpr auto kRemainder = [](auto a, auto b) {
+    const auto rest = truncated_rest(a, b);
+    return overshoots(rest, b) ? rest + b : rest;
+  };
+  static constexpr Formula kFormula = {.floats = value_loop<2, float>(kRemainder),
+                                       .integers = value_loop<2, int64_t>(kRemainder)};
+  return divide_with(kFormula, self, other);
+}
+
+/// The remainder with the sign of `input`: JavaScript's `%`.
+TORCHLET_OP("fmod.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
+Tensor fmod(const Tensor& self, const Operand& other) {
+  constexpr auto kRest = [](auto a, auto b) { return truncated_rest(a, b); };
+  static constexpr Formula kFormula = {.floats = value_loop<2, float>(kRest),
+                                       .integers = value_loop<2, int64_t>(kRest)};
+  return divide_with(kFormula, self, other);
+}
+
+}  // namespace torchlet::ops

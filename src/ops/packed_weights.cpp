@@ -23,8 +23,12 @@ struct BiasKey {
 };
 
 struct Entry final : PackedWeights {
-  Entry(const Tensor& weight, const Tensor& bias)
-      : offset(weight.offset()), shape(weight.shape()), strides(weight.strides()), bias(BiasKey::of(bias)) {}
+  Entry(const Tensor& weight, const Tensor& bias, Arrangement arrange)
+      : offset(weight.offset()),
+        shape(weight.shape()),
+        strides(weight.strides()),
+        bias(BiasKey::of(bias)),
+        arrange(arrange) {}
 
   bool is_of(const Tensor& weight, int64_t group_count) const {
     return offset == weight.offset() && groups.size() == group_count && shape == weight.shape() &&
@@ -35,9 +39,11 @@ struct Entry final : PackedWeights {
   Dims shape;
   Dims strides;
   BiasKey bias;
+  Arrangement arrange;
 };
 
-[[gnu::noinline]] Ref<Entry> pack(const Tensor& weight, const Tensor& bias, int64_t groups) {
+[[gnu::noinline]] Ref<Entry> pack(const Tensor& given, const Tensor& bias, int64_t groups, Arrangement arrange) {
+  const Tensor weight = arrange != nullptr ? arrange(given, groups) : given;
   const auto columns = static_cast<size_t>(weight.shape()[0] / groups);
   const auto depth = static_cast<size_t>(weight.shape().slice(1).product());
   const Dense<float> biases(bias);
@@ -50,7 +56,7 @@ struct Entry final : PackedWeights {
   const size_t column_stride = is_matrix ? static_cast<size_t>(matrix.strides[0]) : depth;
   const size_t depth_stride = is_matrix ? static_cast<size_t>(matrix.strides[1]) : 1;
 
-  Ref<Entry> entry = make_ref<Entry>(weight, bias);
+  Ref<Entry> entry = make_ref<Entry>(given, bias, arrange);
   entry->groups.reserve(static_cast<size_t>(groups));
   for (size_t first = 0; entry->groups.size() < groups; first += columns) {
     entry->groups.emplace_back(depth, columns)
@@ -62,13 +68,13 @@ struct Entry final : PackedWeights {
 
 }  // namespace
 
-Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups) {
+Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups, Arrangement arrange) {
   Ref<Storage::Derived>& head = weight.storage().derived();
   Ref<Storage::Derived>* link = &head;
   for (int count = 1; *link; ++count) {
     Storage::Derived& derived = **link;
     auto* entry = typeid(derived) == typeid(Entry) ? static_cast<Entry*>(&derived) : nullptr;
-    const bool same_weight = entry != nullptr && entry->is_of(weight, groups);
+    const bool same_weight = entry != nullptr && entry->arrange == arrange && entry->is_of(weight, groups);
     if (same_weight && entry->bias == BiasKey::of(bias)) [[likely]]
       return Ref<PackedWeights>(entry);
 
@@ -80,7 +86,7 @@ Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int6
     }
   }
 
-  Ref<Entry> entry = pack(weight, bias, groups);
+  Ref<Entry> entry = pack(weight, bias, groups, arrange);
   entry->next = std::exchange(head, entry);
   return entry;
 }

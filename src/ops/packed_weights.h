@@ -12,8 +12,12 @@ struct PackedWeights : Storage::Derived {
   const kernels::PackedMatrix& matrix() const { return groups[0]; }
 };
 
+/// Puts a weight that is stored in another order into the one that `packed_weights` takes.
+using Arrangement = Tensor (*)(const Tensor& weight, int64_t groups);
+
 /// Packs a float32 `weight` [outputs, inputs, kernel...] and `bias` [outputs] or `None`, whose shapes the caller has
 /// checked. Each of `groups` matrices has its share of the outputs as columns, and [kernel..., inputs] as depth.
-Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups = 1);
+Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups = 1,
+                                  Arrangement arrange = nullptr);
 
 }  // namespace torchlet::ops

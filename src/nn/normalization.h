@@ -62,6 +62,15 @@ class BatchNorm1d : public BatchNorm {
       "Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, Tensor? num_batches_tracked");
 };
 
+/// Normalises each channel of [batch, channels, height, width].
+class BatchNorm2d : public BatchNorm {
+  TORCHLET_LAYER(
+      BatchNorm2d,
+      "int num_features, float eps=1e-05, float? momentum=0.1, bool affine=True, "
+      "bool track_running_stats=True, $DEVICE",
+      "Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, Tensor? num_batches_tracked");
+};
+
 /// Normalises over the last dimensions, which are `normalized_shape`.
 class LayerNorm : public Layer {
   TORCHLET_LAYER(LayerNorm,

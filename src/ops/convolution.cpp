@@ -1,114 +1,260 @@
+// Convolution and its transpose.
 #include "ops/convolution.h"
 
 #include <algorithm>
 
-#include "kernels/convolution.h"
+#include "kernels/depthwise.h"
+#include "kernels/overlap_add.h"
+#include "ops/arithmetic.gen.h"
 #include "ops/convolution.gen.h"
-#include "ops/layout.h"
+#include "ops/copy.gen.h"
+#include "ops/feature_map.h"
 #include "ops/packed_weights.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
 
-int64_t for_axis(const Dims& values, int axis) { return values[values.size() == 1 ? 0 : axis]; }
-
-void check_per_axis(const Dims& values, int spatial_dims, int64_t least, const char* name) {
-  TORCHLET_CHECK((values.size() == 1 || values.size() == spatial_dims) &&
-                     std::ranges::all_of(values, [=](int64_t value) { return value >= least && value <= INT32_MAX; }),
-                 "{} must be at least {}, given once or for each of {} dimensions, got {}", name, least, spatial_dims,
-                 values);
-}
+using kernels::kSpatialAxes;
+using kernels::WindowAxis;
 
 bool pads_to_same(const ConvolutionSettings& settings) {
   return settings.padding.is_string() && settings.padding.to_string() == "same";
 }
 
-void check_tensors(const Tensor& input, const Tensor& weight, const Tensor& bias, const ConvolutionSettings& settings) {
-  const int rank = settings.spatial_dims + 2;
-  check_dtype(input, DType::kFloat32, "input");
-  check_dtype(weight, DType::kFloat32, "weight");
-  TORCHLET_CHECK(input.dim() == rank || input.dim() == rank - 1,
-                 "input must have {} dimensions, or {} without a batch, got shape {}", rank, rank - 1, input.shape());
-  TORCHLET_CHECK(weight.dim() == rank && weight.shape()[0] > 0 && weight.shape()[0] % settings.groups == 0 &&
-                     weight.shape().slice(2).product() > 0,
-                 "weight must be [out_channels, in_channels / groups, kernel...] for {} dimensions and {} groups, got "
-                 "shape {}",
-                 settings.spatial_dims, settings.groups, weight.shape());
-  const int64_t channels = weight.shape()[1] * settings.groups;
-  TORCHLET_CHECK(input.size(1 - rank) == channels, "input must have in_channels ({}) channels, got shape {}", channels,
-                 input.shape());
-  if (bias.defined()) {
-    check_dtype(bias, DType::kFloat32, "bias");
-    check_shape(bias, {weight.shape()[0]}, "bias");
-  }
+int32_t padding_of(const ConvolutionSettings& settings, int axis) {
+  return settings.padding.is_string() ? 0 : for_axis(settings.padding.to_dims(), axis);
 }
 
-// The strides of a [batch, channels, ...] array that is stored channels-last.
-Dims channels_last_strides(const Dims& shape) {
-  Dims strides = shape;
-  int64_t stride = shape[1];
-  for (int dim = shape.size() - 1; dim >= 2; stride *= shape[dim--]) strides[dim] = stride;
-  strides[1] = 1;
-  strides[0] = stride;
-  return strides;
+// The size of a transposed convolution's result before padding crops it.
+int64_t uncropped_size(int64_t size, int64_t kernel, const ConvolutionSettings& settings, int axis) {
+  return ((int64_t{axis_size(size)} - 1) * for_axis(settings.stride, axis)) +
+         ((int64_t{axis_size(kernel)} - 1) * for_axis(settings.dilation, axis)) + 1;
 }
 
-Tensor convolve_batch(const Tensor& input, const Tensor& weight, const Tensor& bias,
-                      const ConvolutionSettings& settings) {
-  kernels::Convolution convolution;
-  const Dims padding = settings.padding.is_string() ? Dims{0} : settings.padding.to_dims();
-  Dims pad;
-  Dims padded = input.shape();
-  Dims shape = input.shape();
-  shape[1] = weight.shape()[0];
-  for (int axis = settings.spatial_dims - 1; axis >= 0; --axis) {
-    const int64_t size = input.shape()[axis + 2];
-    const int64_t kernel = weight.shape()[axis + 2];
-    const int64_t stride = for_axis(settings.stride, axis);
-    const int64_t dilation = for_axis(settings.dilation, axis);
-    const int64_t reach = (kernel - 1) * dilation;
-    const int64_t total = pads_to_same(settings) ? reach : 2 * for_axis(padding, axis);
-    TORCHLET_CHECK(size > 0 && size + total > reach,
-                   "the padded input must be at least as large as the kernel, got input shape {} and weight shape {}",
-                   input.shape(), weight.shape());
+// [in_channels, out_channels / groups, kernel...] as [groups × taps × out_channels / groups, in_channels / groups].
+Tensor patch_matrices(const Tensor& weight, int64_t groups) {
+  const int64_t inputs = weight.shape()[0] / groups;
+  const Tensor grouped = reshape(weight, {groups, inputs, weight.shape()[1], weight.shape().slice(2).product()});
+  return flatten(permute(grouped, {0, 3, 2, 1}), 0, 2);
+}
 
-    pad.append({total / 2, total - (total / 2)});
-    padded[axis + 2] = size + total;
-    shape[axis + 2] = ((size + total - reach - 1) / stride) + 1;
-    const bool has_zeros = settings.padding_mode == PaddingMode::kConstant;
-    convolution.axes[axis + 3 - settings.spatial_dims] = {
-        .input = static_cast<size_t>(size + total),
-        .output = static_cast<size_t>(shape[axis + 2]),
-        .kernel = static_cast<size_t>(kernel),
-        .stride = static_cast<size_t>(stride),
-        .dilation = static_cast<size_t>(dilation),
-        .first = static_cast<size_t>(has_zeros ? total / 2 : 0),
-        .last = static_cast<size_t>(size + (has_zeros ? total / 2 : total))};
+// [in_channels, multiplier, kernel...] as one filter for each output channel.
+Tensor filter_for_each_output(const Tensor& weight, int64_t /*groups*/) {
+  return reshape(weight, {weight.shape()[0] * weight.shape()[1], -1});
+}
+
+// One call on a batch of floats: checks the shapes, then chooses a kernel and gives it its input.
+class Convolver {
+ public:
+  Convolver(const Tensor& input, const Tensor& weight, const Tensor& bias, const ConvolutionSettings& settings)
+      : input_(input), weight_(weight), bias_(bias), settings_(settings), shape_(input.shape()) {}
+
+  Tensor run() {
+    check_tensors();
+    for (int axis = settings_.spatial_dims - 1; axis >= 0; --axis) measure(axis);
+    Tensor result = empty_feature_map(shape_, Order::kChannelsLast, visible_order());
+    if (result.numel() == 0) return result;
+
+    work_.batch = static_cast<size_t>(shape_[0]);
+    work_.input_channels = static_cast<size_t>(input_.shape()[1]);
+    work_.output_channels = static_cast<size_t>(shape_[1]);
+    work_.output = floats_of(result);
+    if (settings_.groups > 1 && settings_.groups == input_.shape()[1]) {
+      run_depthwise();
+    } else if (settings_.is_transposed) {
+      run_transposed();
+    } else {
+      run_grouped();
+    }
+    return result;
   }
 
-  Tensor result = empty_channels_last(shape);
-  if (result.numel() == 0) return result;
+ private:
+  std::span<WindowAxis> axes() { return std::span(work_.axes).last(settings_.spatial_dims); }
+  bool is_padded() const {
+    return std::ranges::any_of(pad_, [](int64_t size) { return size != 0; });
+  }
+
+  Order visible_order() const {
+    if (suggested_order(weight_) == Order::kPlanar &&
+        (suggested_order(input_) == Order::kPlanar || settings_.padding_mode == PaddingMode::kCircular)) {
+      return Order::kPlanar;
+    }
+    // PyTorch runs a small volume through a kernel that knows only the planar order.
+    constexpr int64_t kSmallVolume = 20480;
+    constexpr int64_t kSmallKernel = 3;
+    const bool is_small_volume = settings_.spatial_dims == kSpatialAxes && settings_.groups == 1 && shape_[0] == 1 &&
+                                 input_.numel() <= kSmallVolume &&
+                                 std::min(weight_.size(-1), weight_.size(-2)) <= kSmallKernel;
+    return is_small_volume ? Order::kPlanar : Order::kChannelsLast;
+  }
+
+  void check_tensors() {
+    check_dtype(input_, DType::kFloat32, "input");
+    check_dtype(weight_, DType::kFloat32, "weight");
+    const Dims& filters = weight_.shape();
+    TORCHLET_CHECK(weight_.dim() == input_.dim() && filters[0] > 0 && filters[0] % settings_.groups == 0 &&
+                       (weight_.numel() > 0 || filters.slice(2).product() > 0),
+                   "weight must be [{}_channels, {}_channels / groups, kernel...] for {} dimensions and {} groups, got "
+                   "shape {}",
+                   settings_.is_transposed ? "in" : "out", settings_.is_transposed ? "out" : "in",
+                   settings_.spatial_dims, settings_.groups, filters);
+
+    int64_t inputs = axis_size(filters[1]) * settings_.groups;
+    shape_[1] = filters[0];
+    if (settings_.is_transposed) std::swap(inputs, shape_[1]);
+    TORCHLET_CHECK(input_.shape()[1] == inputs, "input must have in_channels ({}) channels, got shape {}", inputs,
+                   input_.shape());
+    TORCHLET_CHECK(input_.numel() > 0 || shape_[0] == 0 || inputs == 0,
+                   "only the batch and the channels may be empty, got input shape {}", input_.shape());
+    if (bias_.defined()) {
+      check_dtype(bias_, DType::kFloat32, "bias");
+      check_shape(bias_, {shape_[1]}, "bias");
+    }
+    if (inputs == 0) shape_[1] = 0;  // As in PyTorch, which does not give the bias.
+  }
+
+  void measure(int index) {
+    WindowAxis& axis = axes()[index];
+    axis = {.input = axis_size(input_.shape()[index + 2]),
+            .kernel = axis_size(weight_.shape()[index + 2]),
+            .stride = for_axis(settings_.stride, index),
+            .dilation = for_axis(settings_.dilation, index),
+            .padding = padding_of(settings_, index)};
+    int64_t padding = int64_t{2} * axis.padding;
+
+    if (settings_.is_transposed) {
+      const int32_t extra = for_axis(settings_.output_padding, index);
+      TORCHLET_CHECK(extra < axis.stride || extra < axis.dilation,
+                     "output_padding must be less than stride or dilation, got {}", settings_.output_padding);
+      const int64_t size = axis_size(uncropped_size(axis.input, axis.kernel, settings_, index) + extra) - padding;
+      TORCHLET_CHECK(size > 0, "padding {} leaves no output for input shape {}", settings_.padding.repr(),
+                     input_.shape());
+      axis.output = std::exchange(axis.input, static_cast<int32_t>(size));
+      shape_[index + 2] = size;
+      return;
+    }
+
+    if (pads_to_same(settings_)) padding = int64_t{axis.kernel - 1} * axis.dilation;
+    fit_windows(axis, padding, input_.shape());
+    axis.padding = static_cast<int32_t>(padding / 2);
+    pad_.push_back(axis.padding);
+    pad_.push_back(padding - axis.padding);
+    shape_[index + 2] = axis.output;
+  }
 
   // One copy both pads the input and puts it channels-last.
-  const Located source = locate(input);
-  const Dims strides = channels_last_strides(padded);
-  bool is_ready = padded == input.shape();
-  for (int dim = 0; dim < input.dim(); ++dim) is_ready &= padded[dim] == 1 || source.strides[dim] == strides[dim];
-  const Buffer staged = is_ready ? Buffer() : Buffer::of<float>(padded.product());
-  if (!is_ready) pad_into(input, pad, settings.padding_mode, 0, {staged.data(), DType::kFloat32, strides});
-
-  convolution.batch = static_cast<size_t>(shape[0]);
-  convolution.input_channels = static_cast<size_t>(padded[1]);
-  convolution.output_channels = static_cast<size_t>(shape[1]);
-  convolution.input = is_ready ? source.as<float>() : staged.data<float>();
-  convolution.output = locate_for_writing(result).as<float>();
-  if (settings.groups > 1 && settings.groups == padded[1] && settings.groups == shape[1]) {
-    kernels::convolve_depthwise(convolution, packed_weights(weight, bias)->matrix());
-  } else {
-    kernels::convolve(convolution, packed_weights(weight, bias, settings.groups)->groups);
+  Buffer padded(const Tensor& input) {
+    const Dims shape = padded_shape(input.shape(), pad_, settings_.padding_mode);
+    Buffer buffer = Buffer::of<float>(shape.product());
+    pad_into(input, pad_, settings_.padding_mode, 0, shape,
+             {buffer.data(), DType::kFloat32, strides_in(Order::kChannelsLast, shape)});
+    for (int index = 0; index < settings_.spatial_dims; ++index) {
+      axes()[index].input = static_cast<int32_t>(shape[index + 2]);
+      axes()[index].padding = 0;
+    }
+    return buffer;
   }
+
+  // Points the kernel at channels-last input, which holds its padding if `must_pad`.
+  void stage(const Tensor& input, bool must_pad) {
+    if (must_pad && is_padded()) {
+      staged_ = padded(input);
+      work_.input = staged_.data<float>();
+    } else {
+      work_.input = dense_.emplace(input, Order::kChannelsLast).data();
+    }
+  }
+
+  void run_grouped() {
+    stage(input_, true);
+    const auto groups = static_cast<size_t>(settings_.groups);
+    if (kernels::suits_dot_products(work_, groups)) {
+      kernels::convolve_by_dot_products(work_, groups, FeatureMap(weight_, Order::kChannelsLast).data(),
+                                        Dense<float>(bias_).data());
+      return;
+    }
+    kernels::ZeroMargins margins;
+    if (settings_.padding_mode == PaddingMode::kConstant) {
+      margins = {static_cast<size_t>(pad_[0]), static_cast<size_t>(pad_[1])};
+    }
+    kernels::convolve(work_, packed_weights(weight_, bias_, settings_.groups)->groups, margins);
+  }
+
+  void run_transposed() {
+    stage(input_, false);
+    const bool is_pointwise = std::ranges::all_of(axes(), [](const WindowAxis& axis) {
+      return axis.kernel == 1 && axis.padding == 0 && axis.input == axis.output;
+    });
+    const Ref<PackedWeights> packed =
+        packed_weights(weight_, is_pointwise ? bias_ : Tensor(), settings_.groups, patch_matrices);
+    if (is_pointwise) {
+      kernels::convolve(work_, packed->groups, {});
+    } else {
+      kernels::convolve_transposed(work_, packed->groups, Dense<float>(bias_).data());
+    }
+  }
+
+  // A channel that has several filters is repeated for each.
+  Tensor channel_for_each_filter() const {
+    if (shape_[1] == settings_.groups) return input_;
+    Dims shape = input_.shape();
+    shape[1] = shape_[1];
+    Tensor repeated = empty_channels_last(shape);
+    copy_(unflatten(repeated, 1, {settings_.groups, -1}), unsqueeze(input_, 2));
+    return repeated;
+  }
+
+  void run_depthwise() {
+    stage(channel_for_each_filter(), settings_.padding_mode != PaddingMode::kConstant);
+    work_.input_channels = work_.output_channels;
+    const bool is_transposed = settings_.is_transposed;
+    const Ref<PackedWeights> packed =
+        packed_weights(weight_, bias_, 1, is_transposed ? filter_for_each_output : nullptr);
+    if (is_transposed && std::ranges::any_of(axes(), [](const WindowAxis& axis) { return axis.stride > 1; })) {
+      kernels::convolve_transposed_depthwise(work_, packed->matrix(), Dense<float>(bias_).data());
+      return;
+    }
+
+    // With no stride, the transpose is a convolution by the flipped filter.
+    for (WindowAxis& axis : is_transposed ? axes() : std::span<WindowAxis>()) {
+      std::swap(axis.input, axis.output);
+      axis.padding = axis.reach() - axis.padding;
+    }
+    kernels::convolve_depthwise(work_, packed->matrix(), is_transposed);
+  }
+
+  const Tensor& input_;
+  const Tensor& weight_;
+  const Tensor& bias_;
+  const ConvolutionSettings& settings_;
+  Dims shape_;
+  Dims pad_;  // In `nn.functional.pad`'s order.
+  kernels::Convolution work_;
+  std::optional<FeatureMap> dense_;
+  Buffer staged_;
+};
+
+Tensor convolve_complex(const Tensor& input, const Tensor& weight, const Tensor& bias,
+                        const ConvolutionSettings& settings) {
+  check_dtype(weight, DType::kComplex64, "weight");
+  if (bias.defined()) check_dtype(bias, DType::kComplex64, "bias");
+  const auto product = [&](int input_part, int weight_part) {
+    const auto part = [](const Tensor& tensor, int index) { return select(view_as_real(tensor), -1, index); };
+    const Tensor shift = bias.defined() && input_part == 0 ? part(bias, weight_part) : Tensor();
+    return convolve(part(input, input_part), part(weight, weight_part), shift, settings);
+  };
+  Tensor result = to(sub(product(0, 0), product(1, 1)), DType::kComplex64);
+  copy_(imag(result), add(product(0, 1), product(1, 0)));
   return result;
+}
+
+Tensor convolve_transposed(int spatial_dims, const Tensor& input, const Tensor& weight, const Tensor& bias,
+                           const Dims& stride, const Dims& padding, const Dims& output_padding, int64_t groups,
+                           const Dims& dilation) {
+  return convolve(input, weight, bias,
+                  {spatial_dims, stride, padding, dilation, groups, PaddingMode::kConstant, true, output_padding});
 }
 
 }  // namespace
@@ -118,6 +264,7 @@ void check_settings(const ConvolutionSettings& settings) {
                  settings.groups);
   check_per_axis(settings.stride, settings.spatial_dims, 1, "stride");
   check_per_axis(settings.dilation, settings.spatial_dims, 1, "dilation");
+  if (settings.is_transposed) check_per_axis(settings.output_padding, settings.spatial_dims, 0, "output_padding");
   if (!settings.padding.is_string()) {
     check_per_axis(settings.padding.to_dims(), settings.spatial_dims, 0, "padding");
   } else if (pads_to_same(settings)) {
@@ -128,13 +275,32 @@ void check_settings(const ConvolutionSettings& settings) {
 }
 
 Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias, const ConvolutionSettings& settings) {
+  if (input.dtype() == DType::kComplex64) return convolve_complex(input, weight, bias, settings);
   check_settings(settings);
-  check_tensors(input, weight, bias, settings);
-  if (input.dim() == weight.dim()) return convolve_batch(input, weight, bias, settings);
-  return select(convolve_batch(unsqueeze(input, 0), weight, bias, settings), 0, 0);
+  const Tensor batch = with_batch(input, settings.spatial_dims);
+  return batched_like(input, Convolver(batch, weight, bias, settings).run());
 }
 
-/// Slides `weight` [out_channels, in_channels / groups, size] along `input` [batch, in_channels, length].
+Dims output_padding_for(const Dims& output_size, const Tensor& input, const Dims& kernel_size,
+                        const ConvolutionSettings& settings) {
+  const int rank = settings.spatial_dims;
+  const Dims sizes = with_batch(input, rank).shape().slice(2);
+  TORCHLET_CHECK(output_size.size() == rank || output_size.size() == input.dim(),
+                 "output_size must have {} or {} sizes, got {}", rank, input.dim(), output_size);
+  Dims padding = output_size.slice(output_size.size() - rank);
+  for (int axis = 0; axis < rank; ++axis) {
+    const int64_t least =
+        uncropped_size(sizes[axis], kernel_size[axis], settings, axis) - (int64_t{2} * padding_of(settings, axis));
+    const int64_t most = least + for_axis(settings.stride, axis) - 1;
+    TORCHLET_CHECK(padding[axis] >= least && padding[axis] <= most,
+                   "for input shape {}, size {} of the output must be from {} to {}, got output_size {}", input.shape(),
+                   axis, least, most, output_size);
+    padding[axis] -= least;
+  }
+  return padding;
+}
+
+/// Slides `weight` [out_channels, in_channels / groups, kernel...] over [batch, in_channels, length].
 TORCHLET_OP(
     "conv1d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[1] stride=1, "
     "SymInt[1]|str{valid|same} padding=0, SymInt[1] dilation=1, SymInt groups=1) -> Tensor",
@@ -142,6 +308,73 @@ TORCHLET_OP(
 Tensor conv1d(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride, const Value& padding,
               const Dims& dilation, int64_t groups) {
   return convolve(input, weight, bias, {1, stride, padding, dilation, groups});
+}
+
+/// Slides `weight` [out_channels, in_channels / groups, kernel...] over [batch, in_channels, height, width].
+TORCHLET_OP(
+    "conv2d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[2] stride=1, "
+    "SymInt[2]|str{valid|same} padding=0, SymInt[2] dilation=1, SymInt groups=1) -> Tensor",
+    torch, functional)
+Tensor conv2d(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride, const Value& padding,
+              const Dims& dilation, int64_t groups) {
+  return convolve(input, weight, bias, {2, stride, padding, dilation, groups});
+}
+
+/// Slides `weight` [out_channels, in_channels / groups, kernel...] over [batch, in_channels, depth, height, width].
+TORCHLET_OP(
+    "conv3d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[3] stride=1, "
+    "SymInt[3]|str{valid|same} padding=0, SymInt[3] dilation=1, SymInt groups=1) -> Tensor",
+    torch, functional)
+Tensor conv3d(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride, const Value& padding,
+              const Dims& dilation, int64_t groups) {
+  return convolve(input, weight, bias, {3, stride, padding, dilation, groups});
+}
+
+/// The transpose of `conv1d`, with `weight` [in_channels, out_channels / groups, kernel...].
+TORCHLET_OP(
+    "conv_transpose1d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[1] stride=1, SymInt[1] padding=0, "
+    "SymInt[1] output_padding=0, SymInt groups=1, SymInt[1] dilation=1) -> Tensor",
+    torch, functional)
+Tensor conv_transpose1d(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride,
+                        const Dims& padding, const Dims& output_padding, int64_t groups, const Dims& dilation) {
+  return convolve_transposed(1, input, weight, bias, stride, padding, output_padding, groups, dilation);
+}
+
+/// The transpose of `conv2d`, with `weight` [in_channels, out_channels / groups, kernel...].
+TORCHLET_OP(
+    "conv_transpose2d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[2] stride=1, SymInt[2] padding=0, "
+    "SymInt[2] output_padding=0, SymInt groups=1, SymInt[2] dilation=1) -> Tensor",
+    torch, functional)
+Tensor conv_transpose2d(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride,
+                        const Dims& padding, const Dims& output_padding, int64_t groups, const Dims& dilation) {
+  return convolve_transposed(2, input, weight, bias, stride, padding, output_padding, groups, dilation);
+}
+
+/// The transpose of `conv3d`, with `weight` [in_channels, out_channels / groups, kernel...].
+TORCHLET_OP(
+    "conv_transpose3d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[3] stride=1, SymInt[3] padding=0, "
+    "SymInt[3] output_padding=0, SymInt groups=1, SymInt[3] dilation=1) -> Tensor",
+    torch, functional)
+Tensor conv_transpose3d(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride,
+                        const Dims& padding, const Dims& output_padding, int64_t groups, const Dims& dilation) {
+  return convolve_transposed(3, input, weight, bias, stride, padding, output_padding, groups, dilation);
+}
+
+/// Any convolution of a batch. The weight's rank tells the number of dimensions.
+TORCHLET_OP(
+    "convolution(Tensor input, Tensor weight, Tensor? bias, SymInt[] stride, SymInt[] padding, SymInt[] dilation, "
+    "bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor",
+    torch)
+Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride,
+                   const Dims& padding, const Dims& dilation, bool transposed, const Dims& output_padding,
+                   int64_t groups) {
+  const int spatial_dims = weight.dim() - 2;
+  TORCHLET_CHECK(spatial_dims >= 1 && spatial_dims <= kSpatialAxes && input.dim() == weight.dim(),
+                 "input and weight must both have 3, 4 or 5 dimensions, got shapes {} and {}", input.shape(),
+                 weight.shape());
+  return convolve(
+      input, weight, bias,
+      {spatial_dims, stride, padding, dilation, groups, PaddingMode::kConstant, transposed, output_padding});
 }
 
 }  // namespace torchlet::ops

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/layout.h"
+#include "ops/feature_map.h"
 #include "ops/padding.gen.h"
 
 namespace torchlet::ops {
@@ -17,6 +17,7 @@ struct Padder {
   const Dims& pad;
   PaddingMode mode;
   Array constant;
+  bool writes_borders;
 
   struct Stretch {
     int64_t start;  // In the result, before cropping.
@@ -34,6 +35,12 @@ struct Padder {
     const int64_t size = input_shape[dim];
     const int64_t before = pad[2 * pair];
     const int64_t after = pad[(2 * pair) + 1];
+    if (before == 0 && after == 0) {
+      write(pair + 1, shape, source, destination);
+      return;
+    }
+    write_stretch(pair, {before, size, 0, 1}, false, shape, source, destination);
+    if (!writes_borders) return;
 
     Stretch head{0, before, 0, 0};
     Stretch tail{before + size, after, size - 1, 0};
@@ -44,7 +51,6 @@ struct Padder {
       head = {0, before, size + std::min<int64_t>(after, 0) - before, 1};
       tail = {before + size, after, std::max<int64_t>(-before, 0), 1};
     }
-    write_stretch(pair, {before, size, 0, 1}, false, shape, source, destination);
     write_stretch(pair, head, mode == PaddingMode::kConstant, shape, source, destination);
     write_stretch(pair, tail, mode == PaddingMode::kConstant, shape, source, destination);
   }
@@ -106,11 +112,38 @@ Dims padded_shape(const Dims& shape, const Dims& pad, PaddingMode mode) {
   return padded;
 }
 
-void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar value, const Array& destination) {
+void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar value, const Dims& shape,
+              const Array& destination) {
   int64_t element = 0;
   value.store(destination.dtype, &element);
-  const Padder padder{input.shape(), pad, mode, repeated(&element, destination.dtype, input.dim())};
-  padder.write(0, padded_shape(input.shape(), pad, mode), locate(input), destination);
+
+  // Filling all of a small result costs less than setting up a copy for each border.
+  constexpr int64_t kSmall = 4096;
+  const bool fills_first = mode == PaddingMode::kConstant && shape.product() <= kSmall;
+  const Padder padder{input.shape(), pad, mode, repeated(&element, destination.dtype, input.dim()), !fills_first};
+  if (fills_first) kernels::copy(shape, padder.constant, destination);
+  padder.write(0, shape, locate(input), destination);
+}
+
+namespace {
+
+Tensor padded(const Tensor& self, const Dims& pad, PaddingMode mode, Scalar value) {
+  const Dims shape = padded_shape(self.shape(), pad, mode);
+  const bool follows_input =
+      mode == PaddingMode::kConstant || (mode != PaddingMode::kCircular && pad.size() == 2 * (self.dim() - 2));
+  Tensor result = follows_input && suggested_order(self) == Order::kChannelsLast
+                      ? empty_feature_map(shape, Order::kChannelsLast, Order::kChannelsLast, self.dtype())
+                      : empty_stored_like(self, shape, self.dtype());
+  pad_into(self, pad, mode, value, shape, locate_for_writing(result));
+  return result;
+}
+
+}  // namespace
+
+/// Pads the last dimensions with `value`, as `nn.functional.pad` does.
+TORCHLET_OP("constant_pad_nd(Tensor self, SymInt[] pad, Scalar value=0) -> Tensor", torch)
+Tensor constant_pad_nd(const Tensor& self, const Dims& pad, Scalar value) {
+  return padded(self, pad, PaddingMode::kConstant, value);
 }
 
 /// Pads the last dimensions. `pad` is (before, after) for the last, then for the one before it; negative sizes crop.
@@ -120,7 +153,6 @@ TORCHLET_OP(
     functional)
 Tensor pad(const Tensor& self, const Dims& pad, std::string_view mode, std::optional<double> value) {
   const PaddingMode how = padding_mode(mode);
-  const Dims shape = padded_shape(self.shape(), pad, how);
   if (how != PaddingMode::kConstant) {
     TORCHLET_CHECK(value.value_or(0) == 0, "mode '{}' takes no value, got {}", mode, *value);
     const int unpadded = self.dim() - (pad.size() / 2);
@@ -128,9 +160,7 @@ Tensor pad(const Tensor& self, const Dims& pad, std::string_view mode, std::opti
                    "mode '{}' pads up to three dimensions and leaves one or two, got pad {} for shape {}", mode, pad,
                    self.shape());
   }
-  Tensor result = empty_stored_like(self, shape, self.dtype());
-  pad_into(self, pad, how, value.value_or(0), locate_for_writing(result));
-  return result;
+  return padded(self, pad, how, value.value_or(0));
 }
 
 }  // namespace torchlet::ops

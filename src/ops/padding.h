@@ -14,7 +14,8 @@ PaddingMode padding_mode(std::string_view name);
 /// Checks `pad`, which is in `nn.functional.pad`'s order, and gives the padded shape.
 Dims padded_shape(const Dims& shape, const Dims& pad, PaddingMode mode);
 
-/// Writes the padded `input` to an array of the padded shape, in any layout.
-void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar value, const kernels::Array& destination);
+/// Writes the padded `input` to an array of `shape`, which `padded_shape` gave, in any layout.
+void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar value, const Dims& shape,
+              const kernels::Array& destination);
 
 }  // namespace torchlet::ops

@@ -120,7 +120,7 @@ Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol
   check_dtype(other, self.dtype(), "other");
   TORCHLET_CHECK(rtol >= 0 && atol >= 0, "rtol and atol must not be negative, got {} and {}", rtol, atol);
   const DType dtype = promote_types(self.dtype(), DType::kFloat32);
-  const Tensor error = abs(sub(to(self, dtype), other));
+  const Tensor error = abs(sub(to(self, dtype), to(other, dtype)));
   const Tensor is_within = logical_and(isfinite(error), le(error, add(abs(mul(other, rtol)), atol)));
   // Distinct integers can round to one float.
   const Tensor same = eq(self, other);
@@ -160,6 +160,9 @@ Tensor where(const Tensor& condition, const Operand& self, const Operand& other)
 TORCHLET_OP("masked_fill.Scalar(Tensor self, Tensor mask, Tensor value) -> Tensor", torch, method, method_)
 Tensor masked_fill(const Tensor& self, const Tensor& mask, const Operand& value) {
   check_dtype(mask, DType::kBool, "mask");
+  TORCHLET_CHECK(
+      !value.tensor.defined() || value.tensor.dtype() != DType::kComplex64 || self.dtype() == DType::kComplex64,
+      "a complex value does not fit dtype {}", self.dtype());
   return contiguous(where(mask, fill_(Tensor::empty({}, self.dtype()), value), self));
 }
 

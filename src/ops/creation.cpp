@@ -147,14 +147,18 @@ Tensor one_hot(const Tensor& self, int64_t num_classes) {
 TORCHLET_OP("arange.start_step(Scalar start, Scalar end, Scalar step=1, *, $FACTORY) -> Tensor", torch)
 Tensor arange(Scalar start, Scalar end, Scalar step, std::optional<DType> dtype) {
   const bool is_whole = !start.is_float() && !end.is_float() && !step.is_float();
-  const double steps = (end.to<double>() - start.to<double>()) / step.to<double>();
+  const DType wanted = dtype.value_or(is_whole ? DType::kInt64 : DType::kFloat32);
+  // For an integer dtype PyTorch truncates the arguments, but only for int64 does it do so before counting.
+  const auto read = [&](Scalar number) {
+    return wanted == DType::kInt64 ? std::trunc(number.to<double>()) : number.to<double>();
+  };
+  const double steps = (read(end) - read(start)) / read(step);
   TORCHLET_CHECK(std::isfinite(steps) && steps >= 0,
                  "step must lead from start to end in a finite number of steps, got start {}, end {} and step {}",
                  start, end, step);
 
   const auto count = convert_element<int64_t>(std::ceil(steps));
-  const DType wanted = dtype.value_or(is_whole ? DType::kInt64 : DType::kFloat32);
-  if (!is_whole) return progression(start.to<double>(), step.to<double>(), count, wanted);
+  if (!is_whole && !is_integral(wanted)) return progression(start.to<double>(), step.to<double>(), count, wanted);
 
   const Tensor result = Tensor::empty({count}, DType::kInt64);
   auto* values = result.mutable_data<int64_t>();

@@ -61,14 +61,18 @@ Tensor find_places(const Tensor& sorted, const Tensor& values, bool right, const
 
 /// The elements in order along `dim`, and where they were. Equal ones always keep their order; NaN is the largest.
 TORCHLET_OP(
-    "sort(Tensor self, int dim=-1, bool descending=False, *, bool? stable=None) -> (Tensor values, Tensor indices)",
+    "sort.stable(Tensor self, *, bool? stable=None, int dim=-1, bool descending=False) -> (Tensor values, Tensor "
+    "indices)",
     torch, method)
+TORCHLET_OP("sort(Tensor self, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)", torch, method)
 TensorPair sort(const Tensor& self, int64_t dim, bool descending, std::optional<bool> /*stable*/) {
   return first_in_order(self, length_along(self, dim), dim, descending);
 }
 
 /// The indices that `sort` gives.
-TORCHLET_OP("argsort(Tensor self, int dim=-1, bool descending=False, *, bool stable=False) -> Tensor", torch, method)
+TORCHLET_OP("argsort.stable(Tensor self, *, bool stable=False, int dim=-1, bool descending=False) -> Tensor", torch,
+            method)
+TORCHLET_OP("argsort(Tensor self, int dim=-1, bool descending=False) -> Tensor", torch, method)
 Tensor argsort(const Tensor& self, int64_t dim, bool descending, bool stable) {
   return std::get<1>(sort(self, dim, descending, stable));
 }

@@ -64,14 +64,15 @@ Tensor standard_deviation(const Tensor& self, const Dims& dim, std::optional<Sca
 /// log(sum(exp(input))) over `dim`, without overflow.
 TORCHLET_OP("logsumexp(Tensor self, int[1] dim, bool keepdim=False) -> Tensor", torch, method, special)
 Tensor logsumexp(const Tensor& self, const Dims& dim, bool keepdim) {
+  if (is_integral(self.dtype())) return logsumexp(to_float(self), dim, keepdim);
   if (self.numel() == 0) return log(sum(self, dim, keepdim));
-  const Tensor shift = nan_to_num(to_float(amax(self, dim, true)), 0, 0, 0);
+  const Tensor shift = nan_to_num(amax(self, dim, true), 0, 0, 0);
   return drop_dims_unless(keepdim, add(log(sum(exp(sub(self, shift)), dim, true)), shift), reduced_dims(self, dim));
 }
 
 /// The `ord`-norm over `dim`, or over everything.
 TORCHLET_OP(
-    "vector_norm(Tensor x:self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> "
+    "vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> "
     "Tensor",
     linalg)
 Tensor vector_norm(const Tensor& self, double ord, const Dims& dim, bool keepdim, std::optional<DType> dtype) {

@@ -46,7 +46,7 @@ set_source_files_properties(${hot_sources} src/ops/schema.cpp src/ops/elementwis
 foreach(variant relaxed plain)
   add_library(torchlet_${variant} STATIC ${kernel_sources} ${vector_math_sources} $<TARGET_OBJECTS:torchlet_shared>)
   torchlet_configure(torchlet_${variant} -Os)
-  target_link_libraries(torchlet_${variant} PRIVATE xnnpack_${variant} torchlet_formats)
+  target_link_libraries(torchlet_${variant} PRIVATE xnnpack_${variant} kissfft torchlet_formats)
   add_library(torchlet::${variant} ALIAS torchlet_${variant})
 endforeach()
 target_compile_options(torchlet_relaxed PRIVATE -mrelaxed-simd)

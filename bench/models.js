@@ -1,38 +1,83 @@
-// The real streaming models, one step at a time: each port in `examples/` against its authors' ONNX file.
+// The real streaming models, one step at a time: each port in `examples/` against its authors' ONNX files.
 import * as torch from 'torchlet';
 
+import { Dtln, FRAME, HOP } from '../examples/dtln/model.ts';
+import { Gtcrn } from '../examples/gtcrn/model.ts';
 import { SileroVad } from '../examples/silero-vad/model.ts';
-import { onnx_contender } from './onnx.js';
+import { onnx_contender, onnx_tensor, open_session } from './onnx.js';
 
 /**
  * @typedef {(path: string) => Promise<Uint8Array>} Read
+ * @typedef {import('./rows.js').Data} Data
  * @typedef {Omit<import('./rows.js').Match, 'name'>} Match
  */
 
 /**
- * A reference tensor from the middle of the clip, as the typed array that a user would have.
  * @param {Read} read
  * @param {string} model
- * @returns {Promise<(key: string) => import('./rows.js').Data>}
  */
 async function reference_of(read, model) {
-  const tensors = /** @type {Record<string, torch.Tensor>} */ (
-    await torch.load(await read(`${model}/reference.safetensors`))
-  );
-  return (key) => {
-    const tensor = tensors[`mid.${key}`];
-    return { values: /** @type {Float32Array} */ (tensor.data()), shape: tensor.shape, dtype: 'float32' };
-  };
+  return /** @type {Record<string, torch.Tensor>} */ (await torch.load(await read(`${model}/reference.safetensors`)));
 }
 
-/** @param {import('./rows.js').Data} data */
+/** @type {(tensor: torch.Tensor) => Data} The typed array that a user would have. */
+const to_data = (tensor) => ({
+  values: /** @type {Float32Array} */ (tensor.data()),
+  shape: tensor.shape,
+  dtype: 'float32',
+});
+
+/** @param {Data} data */
 const to_tensor = ({ values, shape }) => torch.tensor(values, { shape });
+
+/**
+ * Gives each of the items in turn, for ever.
+ * @template Item
+ * @param {Item[]} items
+ */
+function cycle(items) {
+  let count = 0;
+  return () => items[count++ % items.length];
+}
+
+/**
+ * The two halves of DTLN leave their FFTs to the caller. The peer gets those for free, from the reference.
+ * @param {Read} read
+ * @param {Record<string, torch.Tensor>} reference
+ * @returns {Promise<import('./timing.js').Contender>}
+ */
+async function dtln_in_onnx(read, reference) {
+  const zeros = onnx_tensor(to_data(torch.zeros(1, 1, 128)));
+  /** @type {(file: string, inputs: torch.Tensor) => Promise<() => Promise<Float32Array>>} */
+  const open_half = async (file, inputs) => {
+    const session = await open_session(await read(file));
+    const [input, ...states] = session.inputNames;
+    const next_input = cycle(inputs.unbind().map(to_data));
+    const feeds = Object.fromEntries(states.map((name) => [name, zeros]));
+    return async () => {
+      feeds[input] = onnx_tensor(next_input());
+      const outputs = await session.run(feeds);
+      const [output, joined] = session.outputNames.map((name) => /** @type {Float32Array} */ (outputs[name].data));
+      states.forEach((name, at) => {
+        feeds[name] = onnx_tensor({
+          values: joined.subarray(128 * at, 128 * (at + 1)),
+          shape: [1, 1, 128],
+          dtype: 'float32',
+        });
+      });
+      return output;
+    };
+  };
+  const first = await open_half('dtln/model_p1.onnx', reference['stream.mag'].view(-1, 1, 1, FRAME / 2 + 1));
+  const second = await open_half('dtln/model_p2.onnx', reference['stream.y1'].view(-1, 1, FRAME, 1));
+  return { run: () => first().then(second) };
+}
 
 /** @type {Record<string, (read: Read) => Promise<Match>>} */
 export const MODELS = {
   async 'silero-vad, one step'(read) {
     const reference = await reference_of(read, 'silero-vad');
-    const [input, initial] = [reference('input'), reference('state_in')];
+    const [input, initial] = [to_data(reference['mid.input']), to_data(reference['mid.state_in'])];
     const model = new SileroVad();
     await model.load(await read('silero-vad/silero_vad_weights.jit'), { prefix: '_model.' });
 
@@ -44,5 +89,29 @@ export const MODELS = {
     };
     const onnx = await onnx_contender(await read('silero-vad/silero_vad_openvino_16k.onnx'), [input, initial], true);
     return { target: 4, ours: { run, release: () => model.dispose() }, onnx: [onnx] };
+  },
+
+  async 'dtln, one step'(read) {
+    const reference = await reference_of(read, 'dtln');
+    const model = new Dtln();
+    await model.load(await read('dtln/model.pth'));
+
+    const audio = /** @type {Float32Array} */ (torch.nn.functional.pad(reference.audio, [FRAME - HOP, 0]).data());
+    const starts = Array.from({ length: reference.audio.numel() / HOP }, (_, step) => step * HOP);
+    const next_frame = cycle(starts.map((start) => audio.subarray(start, start + FRAME)));
+    const run = () => model.forward(torch.tensor(next_frame(), { shape: [1, 1, FRAME] })).data();
+    return { target: 4, ours: { run, release: () => model.dispose() }, onnx: [await dtln_in_onnx(read, reference)] };
+  },
+
+  async 'gtcrn, one step'(read) {
+    const reference = await reference_of(read, 'gtcrn');
+    const input = to_data(reference['mid.mix']);
+    const caches = ['conv', 'tra', 'inter'].map((name) => to_data(torch.zeros_like(reference[`final.${name}_cache`])));
+    const model = new Gtcrn();
+    await model.load(await read('gtcrn/model_trained_on_dns3.tar'));
+
+    const onnx = await onnx_contender(await read('gtcrn/gtcrn_simple.onnx'), [input, ...caches], true);
+    const run = () => model.forward(to_tensor(input)).data();
+    return { target: 3, ours: { run, release: () => model.dispose() }, onnx: [onnx] };
   },
 };

@@ -103,6 +103,8 @@ export function signatures({ place, overloads }, prefix) {
     /** @param {Field} field */
     const type_of = (field) => {
       const parameter = declaration.parameters.find(({ name }) => name === field.cpp_name);
+      // A flag that the function does not take is refused unless false, which leaves true to another overload.
+      if (!parameter && field.fallback === 'False' && field.name !== 'inplace') return 'false';
       return ts_type(field, 'given') + (parameter?.type.includes('Operand') ? ' | Scalar' : '');
     };
     const lists = parameter_lists(place === 'method' ? fields.slice(1) : fields, type_of);

@@ -1,0 +1,111 @@
+#include "kernels/resample.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "kernels/block_copy.h"
+#include "kernels/simd.h"
+
+namespace torchlet::kernels {
+namespace {
+
+using simd::Float4;
+using simd::Int4;
+using simd::kLanes;
+
+constexpr size_t kWideVectors = 4;
+constexpr size_t kWide = kWideVectors * kLanes;
+
+struct Terms {
+  size_t count;
+  size_t step;
+  const float* weights;
+  size_t weight_step;
+};
+
+// Combines the terms of `kVectors` adjacent vectors, and stores `count` lanes of each.
+template <Combine kCombine, size_t kVectors>
+TORCHLET_INLINE void combine_vectors(Terms terms, const float* input, float* output, size_t count) {
+  std::array<Float4, kVectors> results;
+  std::array<Int4, kVectors> saw_nan{};
+  results.fill(simd::splat(kCombine == Combine::kSum ? -0.0F : -std::numeric_limits<float>::infinity()));
+  for (; terms.count > 0; --terms.count, input += terms.step, terms.weights += terms.weight_step) {
+#pragma unroll
+    for (size_t vector = 0; vector < kVectors; ++vector) {
+      const Float4 values = simd::load(input + (vector * kLanes));
+      if constexpr (kCombine == Combine::kSum) {
+        results[vector] = simd::multiply_add(values, simd::load_splat(terms.weights), results[vector]);
+      } else {
+        // Cheaper than WebAssembly's own maximum, which also keeps NaN.
+        results[vector] = simd::at_least(results[vector], values);
+        saw_nan[vector] |= values != values;
+      }
+    }
+  }
+#pragma unroll
+  for (size_t vector = 0; vector < kVectors; ++vector) {
+    simd::store(output + (vector * kLanes), wasm_v128_or(results[vector], saw_nan[vector]), count);
+  }
+}
+
+// [axis.input, inner] to [outputs, inner], with vectors along `inner`.
+template <Combine kCombine>
+[[gnu::noinline]] void combine_rows(const ResampledAxis& axis, size_t inner, const float* input, float* output) {
+  const size_t step = axis.dilation * inner;
+  const size_t weights_per_output = axis.weights_per_output;
+  const float* weights = axis.weights.data();
+  for (const Reach& reach : axis.reaches) {
+    const Terms terms = {static_cast<size_t>(reach.count), step, weights_per_output > 0 ? weights : &reach.weight,
+                         weights_per_output > 0 ? 1U : 0U};
+    const float* first = input + (reach.first * inner);
+    size_t at = 0;
+    for (; at + kWide <= inner; at += kWide)
+      combine_vectors<kCombine, kWideVectors>(terms, first + at, output + at, kLanes);
+    for (; at < inner; at += kLanes) combine_vectors<kCombine, 1>(terms, first + at, output + at, inner - at);
+    output += inner;
+    weights += weights_per_output;
+  }
+}
+
+void transpose(size_t rows, size_t columns, const float* input, float* output) {
+  constexpr size_t kFloat = sizeof(float);
+  auto* source = reinterpret_cast<std::byte*>(const_cast<float*>(input));
+  copy_block(columns, rows, {source, DType::kFloat32, kFloat, columns * kFloat},
+             {reinterpret_cast<std::byte*>(output), DType::kFloat32, rows * kFloat, kFloat});
+}
+
+}  // namespace
+
+bool ResampledAxis::is_identity() const {
+  int32_t index = 0;
+  return reaches.size() == input && weights.empty() && std::ranges::all_of(reaches, [&](const Reach& reach) {
+           return reach.first == index++ && reach.count == 1 && reach.weight == 1;
+         });
+}
+
+void resample(Combine combine, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
+              float* output) {
+  const auto run = combine == Combine::kSum ? combine_rows<Combine::kSum> : combine_rows<Combine::kMaximum>;
+  const size_t outputs = axis.reaches.size();
+  if (inner > 1 || outer == 1) {
+    for (size_t index = 0; index < outer; ++index) {
+      run(axis, inner, input + (index * axis.input * inner), output + (index * outputs * inner));
+    }
+    return;
+  }
+
+  // The axis is the innermost, so blocks of lines are transposed, to give each line a lane.
+  constexpr size_t kCachedFloats = 4096;
+  const size_t block = std::min(outer, std::max<size_t>(kCachedFloats / (axis.input + outputs) / kWide, 1) * kWide);
+  const Buffer before = Buffer::of<float>(static_cast<int64_t>(block) * axis.input);
+  const Buffer after = Buffer::of<float>(static_cast<int64_t>(block) * outputs);
+  for (size_t line = 0; line < outer; line += block) {
+    const size_t lines = std::min(block, outer - line);
+    transpose(lines, axis.input, input + (line * axis.input), before.data<float>());
+    run(axis, lines, before.data<float>(), after.data<float>());
+    transpose(outputs, lines, after.data<float>(), output + (line * outputs));
+  }
+}
+
+}  // namespace torchlet::kernels

@@ -1,0 +1,58 @@
+#include "ops/resample.h"
+
+#include <algorithm>
+
+namespace torchlet::ops {
+
+kernels::ResampledAxis& add_axis(ResampledAxes& axes, int64_t inputs, int64_t outputs) {
+  Buffer::check_size(axis_size(outputs) * static_cast<int64_t>(sizeof(kernels::Reach)));
+  axes.reserve(kernels::kSpatialAxes);
+  kernels::ResampledAxis& axis = axes.emplace_back();
+  axis.input = axis_size(inputs);
+  axis.reaches.resize(static_cast<size_t>(outputs));
+  return axis;
+}
+
+Dims resampled_shape(const Tensor& batch, const ResampledAxes& axes) {
+  Dims shape = batch.shape().slice(0, 2);
+  for (const kernels::ResampledAxis& axis : axes) shape.push_back(axis.reaches.size());
+  return shape;
+}
+
+Tensor resample(kernels::Combine combine, const Tensor& batch, const ResampledAxes& axes, Order visible) {
+  // With fewer channels than lanes, vectors are better laid along the lines.
+  constexpr int64_t kLeastChannels = 4;
+  Order order = batch.shape()[1] >= kLeastChannels ? stored_order(batch) : Order::kPlanar;
+  if (visible == Order::kChannelsLast) order = visible;
+  Tensor result = empty_feature_map(resampled_shape(batch, axes), order, visible);
+  if (result.numel() == 0) return result;
+
+  // The last axis is the dearest, so it goes when the data is smallest: last if it shrinks, and otherwise first.
+  Dims passes;
+  const bool grows = result.numel() > batch.numel();
+  for (size_t index = 0; index < axes.size(); ++index) {
+    if (!axes[index].is_identity()) passes.insert(grows ? 0 : passes.size(), index);
+  }
+  if (passes.empty()) passes.push_back(0);
+
+  const FeatureMap map(batch, order);
+  const float* source = map.data();
+  Dims shape = batch.shape();
+  Buffer held;
+  for (const int64_t index : passes) {
+    const kernels::ResampledAxis& axis = axes[static_cast<size_t>(index)];
+    shape[index + 2] = axis.reaches.size();
+    const int64_t total = shape.product();
+    const int64_t inner = shape.slice(index + 3).product() * (order == Order::kChannelsLast ? shape[1] : 1);
+    const bool is_last = index == passes.back();
+    Buffer next = is_last ? Buffer() : Buffer::of<float>(total);
+    float* destination = is_last ? floats_of(result) : next.data<float>();
+    kernels::resample(combine, axis, static_cast<size_t>(total / inner / shape[index + 2]), static_cast<size_t>(inner),
+                      source, destination);
+    source = destination;
+    held = std::move(next);
+  }
+  return result;
+}
+
+}  // namespace torchlet::ops

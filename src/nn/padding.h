@@ -69,17 +69,17 @@ class ZeroPad3d : public Padding {
 
 /// Pads the last dimension with `value`.
 class ConstantPad1d : public Padding {
-  TORCHLET_LAYER(ConstantPad1d, "int[2N] padding, float value");
+  TORCHLET_LAYER(ConstantPad1d, "int[2N] padding, Scalar value");
 };
 
 /// Pads the last two dimensions with `value`.
 class ConstantPad2d : public Padding {
-  TORCHLET_LAYER(ConstantPad2d, "int[2N] padding, float value");
+  TORCHLET_LAYER(ConstantPad2d, "int[2N] padding, Scalar value");
 };
 
 /// Pads the last three dimensions with `value`.
 class ConstantPad3d : public Padding {
-  TORCHLET_LAYER(ConstantPad3d, "int[2N] padding, float value");
+  TORCHLET_LAYER(ConstantPad3d, "int[2N] padding, Scalar value");
 };
 
 /// Pads the last dimension with a mirror image that leaves out the edge.

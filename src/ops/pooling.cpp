@@ -1,6 +1,7 @@
 #include "ops/pooling.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/pooling.h"
 #include "ops/arithmetic.gen.h"
@@ -154,9 +155,8 @@ void place_fractional_windows(ResampledAxis& axis, int32_t kernel, float sample)
   const size_t gaps = axis.reaches.size() - 1;
   const float step = static_cast<float>(last) / static_cast<float>(gaps);
   for (size_t at = 0; at < gaps; ++at) {
-    const auto first =
-        static_cast<int32_t>((static_cast<float>(at) + sample) * step) - static_cast<int32_t>(sample * step);
-    axis.reaches[at] = {std::min(first, last), kernel, 1};
+    const float first = std::trunc((static_cast<float>(at) + sample) * step) - std::trunc(sample * step);
+    axis.reaches[at] = {static_cast<int32_t>(std::clamp<int64_t>(convert_element<int64_t>(first), 0, last)), kernel, 1};
   }
   axis.reaches[gaps] = {last, kernel, 1};
 }
@@ -229,7 +229,6 @@ TensorPair fractional_max_pool(const Tensor& input, int spatial_dims, const Dims
     for (int index = 0; index < spatial_dims; ++index) {
       // An image's samples have the width first.
       const float sample = draws[(plane * spatial_dims) + (is_volume ? index : 1 - index)];
-      TORCHLET_CHECK(sample >= 0 && sample <= 1, "_random_samples must be from 0 to 1, got {}", double{sample});
       place_fractional_windows(axes[index], for_axis(kernel_size, index), sample);
     }
     kernels::pool_with_indices({axes, 1, 1}, &planes[plane * inputs], maxima.mutable_data<float>() + (plane * outputs),

@@ -45,7 +45,7 @@ def pools(rank: int) -> Iterator[object]:
     yield layer(f"MaxUnpool{rank}d", 2).forward(*pooled, list(x.shape))
     if rank > 1:
         samples = torch.rand(*x.shape[:2], rank)
-        yield call(f"nn.functional.fractional_max_pool{rank}d", x, 2, None, 0.5, flag(), samples)
+        yield call(f"nn.functional.fractional_max_pool{rank}d", x, 2, None, (0.5,) * rank, flag(), samples)
 
 
 def resizes(rank: int) -> Iterator[object]:

@@ -26,7 +26,7 @@ function finish(status: number, first_argument: unknown): unknown {
 }
 
 function write_all(args: readonly unknown[]): void {
-  for (const argument of args) write(argument, 0);
+  for (let at = 0; at < args.length; at += 1) write(args[at], 0);
 }
 
 export function op_function(index: number): unknown {

@@ -5,7 +5,6 @@ import { Handle } from './handle.js';
 import type { Module } from './module.js';
 import { handle_of, type Hook, STATE } from './module_state.js';
 import { PackedSequence } from './packed_sequence.js';
-import { depth } from './residency.js';
 import { close_scope, open_scope, refuse_promise } from './scope.js';
 import { sync } from './slots.js';
 import { add_user_module } from './survivors.js';
@@ -56,8 +55,8 @@ function run_with_hooks(module: Module, forward: Forward, given: unknown[]): unk
 export function run_scoped(module: Module, forward: Forward, args: unknown[]): unknown {
   const state = module[STATE];
   handle_of(module);
-  const is_first = !state.has_run && depth === 0;
-  if (!state.has_run) sync(module); // So that a buffer stays one when `forward` stores a plain tensor in its field.
+  const is_first = !state.has_run;
+  if (is_first) sync(module); // So that a buffer stays one when `forward` stores a plain tensor in its field.
   state.has_run = true;
 
   const opened = open_scope();

@@ -12,6 +12,8 @@ import { find_survivors, modules_cost, search } from './survivors.js';
 const BASE_BUDGET = 64;
 const BUDGET_PER_TENSOR = 12;
 const BYTES_PER_BUDGET = 64;
+// An inner scope that made less than this leaves it to the one around it, which has to search anyway.
+const INNER_SCOPE_BYTES = 256 << 10;
 // Outermost scopes may also spend a hundredth of the time that passes, so that they are exact except in hot loops.
 const ALLOWANCE_PER_MILLISECOND = 1000;
 const MOST_ALLOWANCE = 20_000;
@@ -27,10 +29,10 @@ function draw_allowance(): number {
 }
 
 /** Marks the survivors, and says whether the rest are known to be unreachable. */
-function search_within_means(roots: unknown[], candidates: number, new_bytes: number, is_thorough: boolean): boolean {
-  const budget = BASE_BUDGET + candidates * BUDGET_PER_TENSOR + Math.max(new_bytes, 0) / BYTES_PER_BUDGET;
+function search_within_means(roots: unknown[], candidates: number, new_bytes: number, is_first: boolean): boolean {
+  const budget = BASE_BUDGET + candidates * BUDGET_PER_TENSOR + new_bytes / BYTES_PER_BUDGET;
   if (depth > 1) return find_survivors(roots, candidates, depth, budget) < Infinity;
-  if (is_thorough) return find_survivors(roots, candidates, depth, Infinity) < Infinity;
+  if (is_first) return find_survivors(roots, candidates, depth, Infinity) < Infinity;
   if (modules_cost <= budget && find_survivors(roots, candidates, depth, budget) < Infinity) return true;
 
   const extended = budget + draw_allowance();
@@ -47,8 +49,15 @@ export function open_scope(): number {
   return live_bytes();
 }
 
-/** @param is_thorough Search whatever it costs, so that a missing `keep()` shows at a module's first call. */
-export function close_scope(bytes_before: number, roots: unknown[], is_thorough: boolean): void {
+/** @param is_first This is a module's first call, which is searched harder so that a missing `keep()` shows at once. */
+export function close_scope(bytes_before: number, roots: unknown[], is_first: boolean): void {
+  const new_bytes = Math.max(live_bytes() - bytes_before, 0);
+  if (depth > 1 && !is_first && new_bytes < INNER_SCOPE_BYTES) {
+    set_depth(depth - 1);
+    for (let at = recent.length - 1; at >= 0 && recent[at]!._depth > depth; at -= 1) recent[at]!._depth = depth;
+    return;
+  }
+
   let first = recent.length;
   let candidates = 0;
   for (; first > 0 && recent[first - 1]!._depth >= depth; first -= 1) {
@@ -58,7 +67,7 @@ export function close_scope(bytes_before: number, roots: unknown[], is_thorough:
 
   let is_exact = false;
   try {
-    is_exact = candidates > 0 && search_within_means(roots, candidates, live_bytes() - bytes_before, is_thorough);
+    is_exact = candidates > 0 && search_within_means(roots, candidates, new_bytes, is_first);
   } finally {
     set_depth(depth - 1);
     let count = first;

@@ -1,6 +1,6 @@
 // Searches for the tensors that outlive a scope: in its result, its arguments, and any module's public fields.
 import { Handle } from './handle.js';
-import { STATE, type Stateful } from './module_state.js';
+import { type ModuleState, STATE, type Stateful } from './module_state.js';
 
 /** Every module of a user's own class. Built-in ones have no fields of their own, and are reached through these. */
 let user_modules: WeakRef<Stateful>[] = [];
@@ -10,7 +10,7 @@ export let search = 0;
 /** The work that the last search of all modules took, in units of about 10 ns. */
 export let modules_cost = 0;
 
-const MODULE_COST = 8;
+const MODULE_COST = 4;
 const CONTAINER_COST = 6;
 const KEY_COST = 8; // For an object with many keys, such as a vocabulary.
 const MANY_KEYS = 64;
@@ -43,13 +43,14 @@ function visit(value: unknown): void {
   }
 
   const state = (value as Partial<Stateful>)[STATE];
-  if (state) {
-    if (state.found === search) return;
-    state.found = search;
-  } else if (ArrayBuffer.isView(value)) {
-    return;
-  }
-  pending.push(value);
+  if (state) visit_module(value, state);
+  else if (!ArrayBuffer.isView(value)) pending.push(value);
+}
+
+function visit_module(module: object, state: ModuleState): void {
+  if (state.found === search) return;
+  state.found = search;
+  pending.push(module);
 }
 
 function visit_keys(container: object): void {
@@ -70,9 +71,10 @@ function is_flat(items: unknown[]): boolean {
 function open(container: object, budget: number): void {
   const state = (container as Partial<Stateful>)[STATE];
   if (state) {
-    cost += 2;
+    cost += MODULE_COST;
     visit_keys(container);
-    for (const child of state.children) visit(child);
+    const { children } = state;
+    for (let at = 0; at < children.length; at += 1) visit_module(children[at]!, children[at]![STATE]);
     return;
   }
 

@@ -80,7 +80,8 @@ class TemporalBlock extends nn.Module {
     const [active, passed] = x.chunk(2, 1);
     let y = this.point_act.forward(this.point_bn1.forward(this.point_conv1.forward(with_neighbours(active))));
     y = this.history ? torch.cat([this.history, y], 2) : nn.functional.pad(y, [0, 0, this.reach, 0]);
-    this.history = y.narrow(2, -this.reach, this.reach);
+    const latest = y.narrow(2, -this.reach, this.reach);
+    this.history = this.history?.copy_(latest) ?? latest.clone();
     y = this.depth_act.forward(this.depth_bn.forward(this.depth_conv.forward(y)));
     y = this.tra.forward(this.point_bn2.forward(this.point_conv2.forward(y)));
     return torch.stack([y, passed], 2).flatten(1, 2);

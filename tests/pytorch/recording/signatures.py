@@ -90,9 +90,12 @@ def from_aten(name):
         default = own.default_value if own.has_default_value() else inspect.Parameter.empty
         return argument(own.name, "by_name" if own.kwarg_only else "either", default)
 
-    return [
-        list(map(described, schema.arguments)) for schema in torch._C._jit_get_schemas_for_operator(f"aten::{name}")
-    ]
+    def arguments_of(schema):
+        # Python adds `requires_grad` to every factory.
+        is_factory = any(own.name == "pin_memory" for own in schema.arguments)
+        return [*map(described, schema.arguments), *([argument("requires_grad", "by_name", False)] * is_factory)]
+
+    return list(map(arguments_of, torch._C._jit_get_schemas_for_operator(f"aten::{name}")))
 
 
 def overloads_of(place, value, stubs):

@@ -19,6 +19,7 @@ const ACCEPTED = {
   Generator: 'kNone',
   PackedSequence: 'kPacked',
   Module: 'kModule',
+  Callable: 'kModule', // `web/callable.ts` wraps a function in a module.
   Dict: 'kDict',
   Any: 'kAny',
   tuple: 'kTensors',

@@ -79,14 +79,14 @@ function parse_type(text) {
 function parse_field(text) {
   const [declaration, fallback = null] = split_outside_brackets(text, '=');
   const [type, names = ''] = split_outside_brackets(declaration, ' ');
-  const [name, cpp_name = name] = names.split(':');
+  const [name, cpp_name = name] = names.replace(/^\.\.\./, '').split(':');
   return {
     name: name === 'self' ? 'input' : name,
     cpp_name,
     types: split_outside_brackets(type.replace(/\?$/, ''), '|').map(parse_type),
     optional: type.endsWith('?'),
     fallback,
-    passing: 'either',
+    passing: names.startsWith('...') ? 'variadic' : 'either',
   };
 }
 
@@ -99,7 +99,7 @@ export function parse_fields(text) {
   const star = parts.includes('*') ? parts.indexOf('*') : parts.length;
   return parts
     .filter((part) => part !== '*')
-    .map((part, index) => ({ ...parse_field(part), passing: index < star ? 'either' : 'by_name' }));
+    .map((part, index) => (index < star ? parse_field(part) : { ...parse_field(part), passing: 'by_name' }));
 }
 
 /**

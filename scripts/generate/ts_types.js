@@ -18,6 +18,7 @@ const NAMES = {
   Generator: 'never',
   Dict: 'Record<string, unknown>',
   Any: 'unknown',
+  Callable: '((input: Tensor) => Tensor)',
 };
 const RESERVED = ['var', 'new', 'default', 'function', 'in', 'delete', 'switch', 'class'];
 
@@ -87,8 +88,13 @@ export function parameter_lists(fields, type_of = (field) => ts_type(field, 'giv
     lists.push([...leading, `named: ${object(fields.slice(count))}`].join(', '));
   }
   if (spread) {
-    lists.push(`...${spread.name}: number[]`);
-    if (by_name.length > 0) lists.push(`...args: [...${spread.name}: number[], named: ${object(by_name)}]`);
+    const leading = positional
+      .slice(0, -1)
+      .map((field) => `${field.name}: ${type_of(field)}, `)
+      .join('');
+    const rest = `...${spread.name}: ${spread.types[0].base === 'Tensor' ? 'Tensor' : 'number'}[]`;
+    lists.push(leading + rest);
+    if (by_name.length > 0) lists.push(`${leading}...args: [${rest}, named: ${object(by_name)}]`);
   }
   return lists;
 }

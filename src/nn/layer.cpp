@@ -19,6 +19,14 @@ std::string shapes_built_from(const LayerKind& kind, const Options& options) {
   return describe_shapes(*Layer::create(kind, options));
 }
 
+// A child that came as an option cannot be built again, so it counts as the user's, which `reset` keeps.
+bool holds(const Options& options, const ModulePtr& module) {
+  for (size_t index = 0; index < options.kind().field_count; ++index) {
+    if (options.at(index).kind() == Value::Kind::kModule && to_module(options.at(index)) == module) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 ModulePtr Layer::create(const LayerKind& kind, const Options& options) { return ModulePtr(kind.create(options)); }
@@ -27,7 +35,10 @@ void Layer::construct() {
   const ErrorSubject subject(kind_->name);
   if (const Value* dtype = fields().find("dtype"); dtype != nullptr && !dtype->is_none()) to(dtype->to_dtype());
   build();
-  for (const Slot& slot : slots_) built_names_.push_back(slot.name);
+  for (const Slot& slot : slots_) {
+    if (!slot.module || !holds(fields(), slot.module)) built_names_.push_back(slot.name);
+  }
+  fields().release_objects();
 }
 
 void Layer::reset() {
@@ -61,6 +72,10 @@ Options& Layer::options_named(std::string_view accessor) {
 }
 
 void Layer::options_changed(const Options& changed, const Options& previous) {
+  for (const auto& [name, value] : changed.entries()) {
+    TORCHLET_CHECK(!value.is_tensor() && value.kind() != Value::Kind::kModule,
+                   "'{}' is taken only by the constructor; assign to the parameter or child instead", name);
+  }
   wanted_shapes_ = shapes_built_from(*kind_, changed);
   if (built_shapes_.empty()) built_shapes_ = shapes_built_from(*kind_, previous);
 }

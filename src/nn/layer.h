@@ -45,7 +45,7 @@ class Layer : public Module, protected Options::Watcher {
   const LayerKind& kind() const { return *kind_; }
 
   /// Rebuilds the parameters, buffers and children from the options, and initialises them.
-  void reset();
+  virtual void reset();
   /// Initialises this layer's own tensors again, in place.
   void reset_parameters();
 
@@ -59,7 +59,8 @@ class Layer : public Module, protected Options::Watcher {
  protected:
   explicit Layer(const LayerKind& kind) : Module(kind.name), kind_(&kind) {}
 
-  /// Checks the options and registers tensors and children.
+  /// Checks the options and registers tensors and children. An option that holds a tensor or a module does so only
+  /// until this returns, and is `None` in every later build: the slots alone own such things.
   virtual void build() {}
   /// The generated constructor's body.
   void construct();

@@ -187,7 +187,7 @@ Named<std::string> Module::describe_children() const {
 std::string Module::repr() const {
   const std::string extra = extra_repr();
   const Named<std::string> children = describe_children();
-  if (children.empty()) return format("{}({})", name(), extra);
+  if (children.empty() && extra.find('\n') == std::string::npos) return format("{}({})", name(), extra);
 
   std::string lines = extra.empty() ? "" : indented(extra);
   for (const auto& [label, text] : children) lines += indented(format("({}): {}", label, text));

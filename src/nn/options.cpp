@@ -57,6 +57,12 @@ Entries Options::entries() const {
   return entries;
 }
 
+void Options::release_objects() {
+  for (Value& value : values_) {
+    if (value.is_tensor() || value.kind() == Value::Kind::kModule) value = {};
+  }
+}
+
 std::string Options::describe(std::string_view pattern) const {
   std::string text;
   while (!pattern.empty()) {

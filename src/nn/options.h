@@ -50,6 +50,8 @@ class Options {
   /// Changes several fields, by their Python names, as one change.
   void update(const Entries& changes);
   Entries entries() const;
+  /// Sets the fields that hold a tensor or a module to `None`, without telling the watcher.
+  void release_objects();
 
   void watch(Watcher* watcher) { watcher_ = watcher; }
 

@@ -14,7 +14,9 @@ const Slot* Slots::find(std::string_view name) const {
 }
 
 void Slots::set(Slot slot) {
+  if (slot.kind == Slot::Kind::kModule) ++module_count_;
   if (const Slot* existing = find(slot.name)) {
+    if (existing->kind == Slot::Kind::kModule) --module_count_;
     slots_[static_cast<size_t>(existing - slots_.data())] = std::move(slot);
     return;
   }
@@ -25,6 +27,7 @@ void Slots::set(Slot slot) {
 void Slots::erase(std::string_view name) {
   const Slot* slot = find(name);
   if (slot == nullptr) return;
+  if (slot->kind == Slot::Kind::kModule) --module_count_;
   slots_.erase(slots_.begin() + (slot - slots_.data()));
   positions_.clear();
   index_from(0);

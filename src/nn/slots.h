@@ -31,6 +31,7 @@ class Slots {
   auto begin() const { return slots_.begin(); }
   auto end() const { return slots_.end(); }
   size_t size() const { return slots_.size(); }
+  size_t module_count() const { return module_count_; }
   const Slot& operator[](size_t index) const { return slots_[index]; }
 
   const Slot* find(std::string_view name) const;
@@ -43,6 +44,7 @@ class Slots {
   void index_from(size_t position);
 
   std::vector<Slot> slots_;
+  size_t module_count_ = 0;
   /// Positions by name, once there are too many for a search.
   std::unordered_map<std::string, size_t> positions_;
 };

@@ -58,7 +58,7 @@ struct Argument {
 using Signature = std::span<const Argument>;
 
 /// The most parameters that a function or an Options class can have.
-inline constexpr size_t kMaxSlots = 16;
+inline constexpr size_t kMaxSlots = 25;
 
 /// One signature of a function, and how to run it.
 struct Overload {

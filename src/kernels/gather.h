@@ -1,16 +1,48 @@
+// Moves elements between scattered places in one array and consecutive places in another.
 #pragma once
 
 #include <span>
 
-#include "kernels/strided.h"
+#include "tensor/dims.h"
+#include "tensor/dtype.h"
+#include "tensor/pool.h"
 
 namespace torchlet::kernels {
 
-enum class Direction : uint8_t { kGather, kScatter };
+/// A list of distances, in elements.
+class Offsets {
+ public:
+  /// Where each position of `shape` lies, in row-major order.
+  Offsets(const Dims& shape, const Dims& strides);
 
-/// Moves blocks of `shape` between two arrays of one dtype. Block i is at `offsets[i]` elements in `indexed`, and at
-/// i × `listed_stride` in `listed`. Gathering writes to `listed`; scattering writes to `indexed`, in order.
-void move_blocks(Direction direction, const Dims& shape, const Array& indexed, std::span<const int32_t> offsets,
-                 const Array& listed, int64_t listed_stride);
+  size_t size() const { return size_; }
+  uint32_t* begin() const { return buffer_.data<uint32_t>(); }
+  uint32_t* end() const { return begin() + size_; }
+  uint32_t operator[](size_t index) const { return begin()[index]; }
+
+ private:
+  Buffer buffer_;
+  size_t size_ = 1;
+};
+
+/// Runs of `run` adjacent elements: one at each sum of an outer, a picked and an inner offset, in that order.
+struct Places {
+  std::byte* data;
+  DType dtype;
+  Offsets outer;
+  Offsets picked;
+  Offsets inner;
+  size_t run;
+};
+
+/// How a scattered element joins the one that is there. The last two pass NaN on, and are not for complex numbers.
+enum class Combine : uint8_t { kReplace, kAdd, kMultiply, kMax, kMin };
+
+/// `listed` holds all the runs, one after another.
+void gather(const Places& places, std::byte* listed);
+void scatter(const Places& places, const std::byte* listed, Combine combine);
+
+/// Combines `bytes` of adjacent elements.
+void combine_run(Combine combine, DType dtype, std::byte* target, const std::byte* source, size_t bytes);
 
 }  // namespace torchlet::kernels

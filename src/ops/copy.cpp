@@ -1,7 +1,10 @@
 // Copies and conversions.
 #include "ops/copy.gen.h"
 #include "ops/layout.h"
+#include "ops/memory_format.h"
 #include "ops/view.gen.h"
+
+TORCHLET_FRAGMENT(FORMAT, "str{preserve_format|contiguous_format|channels_last|channels_last_3d}")
 
 namespace torchlet::ops {
 namespace {
@@ -11,9 +14,6 @@ Tensor filled_from(const Tensor& source, Tensor result) {
   kernels::copy(source.shape(), from, locate_for_writing(result));
   return result;
 }
-
-// PyTorch keeps a dense tensor's strides, and the order of any other's.
-Tensor converted(const Tensor& self, DType dtype) { return filled_from(self, empty_for({self}, self.shape(), dtype)); }
 
 }  // namespace
 
@@ -62,62 +62,74 @@ Tensor assign(const Tensor& self, Tensor result) {
 }
 
 /// A copy with its own storage.
-TORCHLET_OP("clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor", torch, method)
+TORCHLET_OP("clone(Tensor self, *, $FORMAT? memory_format=None) -> Tensor", torch, method)
 Tensor clone(const Tensor& self, std::optional<std::string_view> memory_format) {
-  if (memory_format == "contiguous_format")
-    return filled_from(self, empty_stored_like(self, self.shape(), self.dtype()));
-  return converted(self, self.dtype());
+  return to(self, std::nullopt, false, true, memory_format);
 }
 
-/// This tensor if it is row-major, otherwise a row-major copy.
-TORCHLET_OP("contiguous(Tensor(a) self, *, str{contiguous_format} memory_format='contiguous_format') -> Tensor(a)",
-            method)
-Tensor contiguous(const Tensor& self) { return self.is_contiguous() ? self : clone(self, "contiguous_format"); }
+/// This tensor if its strides are in the given order, by default row-major, and otherwise such a copy.
+TORCHLET_OP("contiguous(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor contiguous(const Tensor& self, std::optional<std::string_view> memory_format) {
+  if (has_format(self, memory_format)) return self;
+  TORCHLET_CHECK(memory_format != "preserve_format", "memory_format must name an order, got 'preserve_format'");
+  return clone(self, memory_format.value_or("contiguous_format"));
+}
 
-/// This tensor as another dtype: itself if it has that dtype and `copy` is false.
-TORCHLET_OP("to.dtype(Tensor(a) self, ScalarType? dtype, bool non_blocking=False, bool copy=False) -> Tensor(a)",
+/// This tensor in another dtype or memory format: itself if it has those and `copy` is false.
+TORCHLET_OP("to.dtype(Tensor(a) self, ScalarType? dtype, bool non_blocking=False, bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)",
             method)
 TORCHLET_OP(
     "to.device(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, "
-    "bool copy=False) -> Tensor(a)",
+    "bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)",
     method)
-Tensor to(const Tensor& self, std::optional<DType> dtype, bool /*non_blocking*/, bool copy) {
+Tensor to(const Tensor& self, std::optional<DType> dtype, bool /*non_blocking*/, bool copy, std::optional<std::string_view> memory_format) {
   const DType target = dtype.value_or(self.dtype());
-  return target == self.dtype() && !copy ? self : converted(self, target);
+  const bool preserves = !memory_format || memory_format == "preserve_format";
+  if (target == self.dtype() && !copy && (preserves || memory_format == nearest_format(self))) return self;
+
+  // PyTorch keeps a dense tensor's strides, and the order of any other's.
+  if (preserves) return filled_from(self, empty_for({self}, self.shape(), target));
+  return filled_from(self, memory_format == "contiguous_format" ? empty_stored_like(self, self.shape(), target)
+                                                               : empty_in_format(self.shape(), target, *memory_format));
+}
+
+/// This tensor in the dtype of `other`: itself if it has that dtype and `copy` is false.
+TORCHLET_OP("to.other(Tensor(a) self, Tensor other, bool non_blocking=False, bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_other(const Tensor& self, const Tensor& other, bool non_blocking, bool copy, std::optional<std::string_view> memory_format) {
+  return to(self, other.dtype(), non_blocking, copy, memory_format);
 }
 
 /// This tensor in the dtype of `other`.
 TORCHLET_OP("type_as(Tensor self, Tensor other) -> Tensor", method)
-TORCHLET_OP("to.other(Tensor(a) self, Tensor other) -> Tensor(a)", method)
 Tensor type_as(const Tensor& self, const Tensor& other) { return to(self, other.dtype()); }
 
 /// This tensor as float32.
-TORCHLET_OP("float(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_float(const Tensor& self) { return to(self, DType::kFloat32); }
+TORCHLET_OP("float(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_float(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kFloat32, false, false, memory_format); }
 
 /// This tensor as int64.
-TORCHLET_OP("long(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_long(const Tensor& self) { return to(self, DType::kInt64); }
+TORCHLET_OP("long(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_long(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kInt64, false, false, memory_format); }
 
 /// This tensor as int32.
-TORCHLET_OP("int(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_int(const Tensor& self) { return to(self, DType::kInt32); }
+TORCHLET_OP("int(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_int(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kInt32, false, false, memory_format); }
 
 /// This tensor as uint8.
-TORCHLET_OP("byte(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_byte(const Tensor& self) { return to(self, DType::kUInt8); }
+TORCHLET_OP("byte(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_byte(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kUInt8, false, false, memory_format); }
 
 /// This tensor as int8.
-TORCHLET_OP("char(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_char(const Tensor& self) { return to(self, DType::kInt8); }
+TORCHLET_OP("char(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_char(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kInt8, false, false, memory_format); }
 
 /// This tensor as bool.
-TORCHLET_OP("bool(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_bool(const Tensor& self) { return to(self, DType::kBool); }
+TORCHLET_OP("bool(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_bool(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kBool, false, false, memory_format); }
 
 /// This tensor as complex64.
-TORCHLET_OP("cfloat(Tensor(a) self) -> Tensor(a)", method)
-Tensor to_cfloat(const Tensor& self) { return to(self, DType::kComplex64); }
+TORCHLET_OP("cfloat(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
+Tensor to_cfloat(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kComplex64, false, false, memory_format); }
 
 /// This tensor, which is on the CPU as all are.
 TORCHLET_OP("cpu(Tensor(a) self) -> Tensor(a)", method)

@@ -1,5 +1,6 @@
 // What a tensor says about itself.
 #include "ops/inspection.gen.h"
+#include "ops/memory_format.h"
 
 namespace torchlet::ops {
 
@@ -31,6 +32,7 @@ int64_t dim(const Tensor& self) { return self.dim(); }
 
 /// The number of elements.
 TORCHLET_OP("numel(Tensor self) -> int", torch, method)
+TORCHLET_OP("nelement(Tensor self) -> int", method)
 int64_t numel(const Tensor& self) { return self.numel(); }
 
 /// The type of the elements.
@@ -41,8 +43,29 @@ DType dtype(const Tensor& self) { return self.dtype(); }
 TORCHLET_OP("device(Tensor self) -> Device", property)
 std::string_view device(const Tensor& /*self*/) { return "cpu"; }
 
-/// Whether the elements are in row-major order, with no gaps.
-TORCHLET_OP("is_contiguous(Tensor self) -> bool", method)
-bool is_contiguous(const Tensor& self) { return self.is_contiguous(); }
+/// Whether the elements lie in the given order, by default row-major, with no gaps.
+TORCHLET_OP("is_contiguous(Tensor self, *, str{contiguous_format|channels_last|channels_last_3d}? memory_format=None) -> bool", method)
+bool is_contiguous(const Tensor& self, std::optional<std::string_view> memory_format) { return has_format(self, memory_format); }
+
+/// Whether the dtype is float32.
+TORCHLET_OP("is_floating_point(Tensor self) -> bool", torch, method)
+bool is_floating_point(const Tensor& self) { return self.dtype() == DType::kFloat32; }
+
+/// Whether the dtype is complex64.
+TORCHLET_OP("is_complex(Tensor self) -> bool", torch, method)
+bool is_complex(const Tensor& self) { return self.dtype() == DType::kComplex64; }
+
+/// Whether the dtype has negative numbers.
+TORCHLET_OP("is_signed(Tensor self) -> bool", method)
+bool is_signed(const Tensor& self) { return self.dtype() > DType::kUInt8; }
+
+/// The bytes in one element.
+TORCHLET_OP("element_size(Tensor self) -> int", method)
+TORCHLET_OP("itemsize(Tensor self) -> int", property)
+int64_t item_size(const Tensor& self) { return element_size(self.dtype()); }
+
+/// The bytes in all the elements.
+TORCHLET_OP("nbytes(Tensor self) -> int", property)
+int64_t nbytes(const Tensor& self) { return self.numel() * item_size(self); }
 
 }  // namespace torchlet::ops

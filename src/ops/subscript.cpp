@@ -4,10 +4,11 @@
 #include <array>
 #include <charconv>
 
-#include "ops/copy.gen.h"
+#include "ops/axis.h"
 #include "ops/creation.gen.h"
 #include "ops/join.gen.h"
 #include "ops/layout.h"
+#include "ops/masking.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
@@ -17,7 +18,7 @@ bool is_ellipsis(const Value& item) { return item.is_string() && item.to_string(
 
 bool is_mask(const Tensor& tensor) { return tensor.dtype() == DType::kBool || tensor.dtype() == DType::kUInt8; }
 
-Tensor apply_slice(const Tensor& view, int dim, std::string_view text) {
+Slice parse_slice(std::string_view text) {
   std::array<std::optional<int64_t>, 3> bounds;
   size_t field = 0;
   for (const char *at = text.data(), *end = at + text.size(); at < end && field < bounds.size();) {
@@ -37,7 +38,7 @@ Tensor apply_slice(const Tensor& view, int dim, std::string_view text) {
   if (field == 0 || field >= bounds.size()) {
     fail<ErrorKind::kType>("a string index must be a slice such as '1:-1' or '::2', or '...', got '{}'", text);
   }
-  return slice(view, dim, bounds[0], bounds[1], bounds[2].value_or(1));
+  return {bounds[0], bounds[1], bounds[2].value_or(1)};
 }
 
 // Nested arrays of integers or booleans.
@@ -49,87 +50,129 @@ Tensor to_index_tensor(const Value& item) {
     fail<ErrorKind::kType>("an index must be an integer, a slice, null, '...', an array or a tensor, got {}",
                            item.describe());
   }
+
+  const std::span<const Value> items = item.items();
+  if (std::ranges::all_of(items, &Value::is_int)) {
+    Tensor positions = Tensor::empty({items.size()}, DType::kInt64);
+    std::ranges::transform(items, positions.mutable_data<int64_t>(), &Value::to_int);
+    return positions;
+  }
   Tensors rows;
-  for (const Value& row : item.items()) rows.push_back(to_index_tensor(row));
-  return rows.empty() ? Tensor::empty({0}, DType::kInt64) : stack(rows);
+  for (const Value& row : items) rows.push_back(to_index_tensor(row));
+  return stack(rows);
 }
 
-// A mask stands for the coordinates of its true elements, one index tensor for each of its dimensions.
-void add_mask(Subscript& subscript, int dim, const Tensor& mask) {
-  const Dims covered = subscript.view.shape().slice(dim, dim + mask.dim());
-  TORCHLET_CHECK(mask.shape() == covered, "a mask must have the shape of the dimensions it indexes, {}, got {}",
-                 covered, mask.shape());
-  const Dense<bool> flags(mask);
-  const auto total = static_cast<int32_t>(mask.numel());
-  const int64_t count = std::count(flags.data(), flags.data() + total, true);
-  const Dims strides = contiguous_strides(covered);
-  for (int axis = 0; axis < mask.dim(); ++axis) {
-    const Tensor coordinates = Tensor::empty({count}, DType::kInt64);
-    auto* next = coordinates.mutable_data<int64_t>();
-    for (int32_t at = 0; at < total; ++at) {
-      if (flags[at]) *next++ = at / static_cast<int32_t>(strides[axis]) % static_cast<int32_t>(covered[axis]);
+// Builds the view one dimension at a time, so that a whole subscript makes only one tensor.
+class Resolver {
+ public:
+  explicit Resolver(const Tensor& self) : self_(self), offset_(self.offset()) {}
+
+  void keep(int count) {
+    for (; count > 0; --count, ++next_) add_dim(self_.shape()[next_], self_.strides()[next_]);
+  }
+
+  void add_position(int64_t index) { offset_ += offset_of_position(self_, next_++, index); }
+
+  void add_slice(const Slice& slice) {
+    keep(1);
+    offset_ += slice.apply(shape_.back(), strides_.back());
+  }
+
+  void add_new_dim() { add_dim(1, next_ < self_.dim() ? self_.shape()[next_] * self_.strides()[next_] : 1); }
+
+  void add_tensor(const Tensor& tensor) {
+    TORCHLET_CHECK(is_integral(tensor.dtype()) && tensor.dtype() != DType::kInt8,
+                   "an index tensor must have dtype int64, int32 or bool, got {}", tensor.dtype());
+    if (is_mask(tensor)) {
+      add_mask(tensor);
+    } else if (tensor.dim() == 0) {
+      add_position(Dense<int64_t>(tensor)[0]);
+    } else {
+      keep(1);
+      pick_from_last(tensor);
     }
-    subscript.dims.push_back(dim + axis);
-    subscript.indices.push_back(coordinates);
   }
-}
 
-// How many of the tensor's dimensions an item uses up.
-int dims_used(const Value& item) {
-  if (item.is_none() || is_ellipsis(item)) return 0;
-  return item.is_tensor() && is_mask(item.to_tensor()) ? item.to_tensor().dim() : 1;
-}
+  Subscript finish() {
+    keep(self_.dim() - next_);
+    subscript_.view = self_.restrided(shape_, strides_, offset_);
+    return std::move(subscript_);
+  }
 
-// Applies a tensor item at `dim`, and gives the dimension that comes next.
-int add_tensor(Subscript& subscript, int dim, const Tensor& tensor) {
-  TORCHLET_CHECK(is_integral(tensor.dtype()) && tensor.dtype() != DType::kInt8,
-                 "an index tensor must have dtype int64, int32 or bool, got {}", tensor.dtype());
-  if (is_mask(tensor)) {
-    if (tensor.dim() == 0) subscript.view = unsqueeze(subscript.view, dim);
-    add_mask(subscript, dim, tensor.dim() == 0 ? unsqueeze(tensor, 0) : tensor);
-    return dim + std::max(tensor.dim(), 1);
+ private:
+  void add_dim(int64_t size, int64_t stride) {
+    shape_.push_back(size);
+    strides_.push_back(stride);
   }
-  if (tensor.dim() == 0) {
-    subscript.view = select(subscript.view, dim, Dense<int64_t>(tensor)[0]);
-    return dim;
+
+  void pick_from_last(const Tensor& positions) {
+    subscript_.dims.push_back(shape_.size() - 1);
+    subscript_.indices.push_back(positions);
   }
-  subscript.dims.push_back(dim);
-  subscript.indices.push_back(tensor);
-  return dim + 1;
-}
+
+  // A mask stands for the coordinates of its true elements. Where its dimensions merge into one, so do those.
+  void add_mask(const Tensor& mask) {
+    const Dims covered = self_.shape().slice(next_, next_ + mask.dim());
+    TORCHLET_CHECK(mask.shape() == covered, "a mask must have the shape of the dimensions it indexes, {}, got {}",
+                   covered, mask.shape());
+    if (self_.is_contiguous() || mask.dim() == 0) {
+      next_ += mask.dim();
+      add_dim(mask.numel(), self_.shape().slice(next_).product());
+      pick_from_last(true_positions(mask));
+      return;
+    }
+    for (const Tensor& coordinates : nonzero_coordinates(mask)) {
+      keep(1);
+      pick_from_last(coordinates);
+    }
+  }
+
+  const Tensor& self_;
+  /// The first of its dimensions that no item has used.
+  int next_ = 0;
+  Dims shape_;
+  Dims strides_;
+  int64_t offset_;
+  Subscript subscript_;
+};
 
 }  // namespace
 
 Subscript resolve_subscript(const Tensor& self, ValueList items) {
-  Values resolved;
-  resolved.reserve(items.size());
+  Tensors tensors;
   int used = 0;
+  int ellipses = 0;
   for (const Value& item : items) {
-    const bool is_basic = item.is_int() || item.is_string() || item.is_none();
-    resolved.push_back(is_basic ? item : to_index_tensor(item));
-    used += dims_used(resolved.back());
-  }
-  if (used > self.dim()) fail<ErrorKind::kRange>("too many indices for shape {}: got {}", self.shape(), used);
-  TORCHLET_CHECK(std::ranges::count_if(items, is_ellipsis) <= 1, "an index can have only one '...'");
-
-  Subscript subscript{.view = self};
-  int dim = 0;
-  for (const Value& item : resolved) {
-    if (item.is_int()) {
-      subscript.view = select(subscript.view, dim, item.to_int());
-    } else if (item.is_none()) {
-      subscript.view = unsqueeze(subscript.view, dim++);
-    } else if (item.is_tensor()) {
-      dim = add_tensor(subscript, dim, item.to_tensor());
-    } else if (is_ellipsis(item)) {
-      dim += self.dim() - used;
-    } else if (item.to_string() == ":") {
-      ++dim;
-    } else {
-      subscript.view = apply_slice(subscript.view, dim++, item.to_string());
+    if (is_ellipsis(item)) {
+      ++ellipses;
+    } else if (item.is_int() || item.is_string()) {
+      ++used;
+    } else if (!item.is_none()) {
+      tensors.push_back(to_index_tensor(item));
+      used += is_mask(tensors.back()) ? tensors.back().dim() : 1;
     }
   }
-  return subscript;
+  if (used > self.dim()) fail<ErrorKind::kRange>("too many indices for shape {}: got {}", self.shape(), used);
+  TORCHLET_CHECK(ellipses <= 1, "an index can have only one '...'");
+
+  Resolver resolver(self);
+  const Tensor* next_tensor = tensors.data();
+  for (const Value& item : items) {
+    if (item.is_int()) {
+      resolver.add_position(item.to_int());
+    } else if (item.is_none()) {
+      resolver.add_new_dim();
+    } else if (!item.is_string()) {
+      resolver.add_tensor(*next_tensor++);
+    } else if (const std::string_view text = item.to_string(); text == ":") {
+      resolver.keep(1);
+    } else if (text == "...") {
+      resolver.keep(self.dim() - used);
+    } else {
+      resolver.add_slice(parse_slice(text));
+    }
+  }
+  return resolver.finish();
 }
 
 }  // namespace torchlet::ops

@@ -1,7 +1,7 @@
 // Python's `x[...]`, as far as it can be resolved without moving elements.
 #pragma once
 
-#include "tensor/value.h"
+#include "ops/op.h"
 
 namespace torchlet::ops {
 

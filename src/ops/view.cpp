@@ -1,6 +1,7 @@
 // Ops that give another view of the same storage.
 #include <algorithm>
 
+#include "ops/axis.h"
 #include "ops/copy.gen.h"
 #include "ops/view.gen.h"
 
@@ -27,6 +28,7 @@ Dims infer_shape(const Dims& requested, int64_t count) {
 // The strides that show `self` as `shape`, if there are any. Each run of dimensions that is contiguous in itself
 // must map to a run of the new ones.
 std::optional<Dims> strides_for(const Tensor& self, const Dims& shape) {
+  if (self.numel() == 0 && shape == self.shape()) return self.strides();
   if (self.is_contiguous()) return contiguous_strides(shape);
 
   Dims strides = shape;
@@ -49,9 +51,9 @@ std::optional<Dims> strides_for(const Tensor& self, const Dims& shape) {
   return strides;
 }
 
-int existing_dim(const Tensor& self, int64_t dim) {
-  TORCHLET_CHECK(self.dim() > 0, "needs a tensor with at least one dimension, got a scalar");
-  return wrap_dim(dim, self.dim());
+Tensor turn_into(const Tensor& self, const Tensor& view) {
+  self.become(view);
+  return self;
 }
 
 }  // namespace
@@ -74,6 +76,18 @@ Tensor reshape(const Tensor& self, const Dims& shape) {
   return strides ? self.restrided(inferred, *strides, self.offset()) : view(contiguous(self), inferred);
 }
 
+/// A view with the shape of `other`.
+TORCHLET_OP("view_as(Tensor(a) self, Tensor other) -> Tensor(a)", method)
+Tensor view_as(const Tensor& self, const Tensor& other) { return view(self, other.shape()); }
+
+/// The same elements in the shape of `other`.
+TORCHLET_OP("reshape_as(Tensor(a) self, Tensor other) -> Tensor(a)", method)
+Tensor reshape_as(const Tensor& self, const Tensor& other) { return reshape(self, other.shape()); }
+
+/// The elements in one contiguous dimension.
+TORCHLET_OP("ravel(Tensor(a) self) -> Tensor(a)", torch, method)
+Tensor ravel(const Tensor& self) { return view(contiguous(self), {self.numel()}); }
+
 /// Joins the dimensions from `start_dim` to `end_dim` into one.
 TORCHLET_OP("flatten.using_ints(Tensor(a) self, int start_dim=0, int end_dim=-1) -> Tensor(a)", torch, method)
 Tensor flatten(const Tensor& self, int64_t start_dim, int64_t end_dim) {
@@ -81,6 +95,7 @@ Tensor flatten(const Tensor& self, int64_t start_dim, int64_t end_dim) {
   const int last = wrap_dim(end_dim, self.dim());
   TORCHLET_CHECK(first <= last, "start_dim must not come after end_dim, got {} and {}", start_dim, end_dim);
   if (self.dim() == 0) return view(self, {1});
+  if (first == last) return self;
 
   Dims shape = self.shape().slice(0, first);
   shape.push_back(self.shape().slice(first, last + 1).product());
@@ -113,6 +128,10 @@ Tensor squeeze(const Tensor& self, const std::optional<Dims>& dim) {
   return self.restrided(shape, strides, self.offset());
 }
 
+/// `squeeze`, changing this tensor's own shape.
+TORCHLET_OP("squeeze_.dims(Tensor(a!) self, int[1]? dim=None) -> Tensor(a!)", method)
+Tensor squeeze_(const Tensor& self, const std::optional<Dims>& dim) { return turn_into(self, squeeze(self, dim)); }
+
 /// Inserts a dimension of size 1.
 TORCHLET_OP("unsqueeze(Tensor(a) self, int dim) -> Tensor(a)", torch, method)
 Tensor unsqueeze(const Tensor& self, int64_t dim) {
@@ -123,6 +142,10 @@ Tensor unsqueeze(const Tensor& self, int64_t dim) {
   shape.insert(axis, 1);
   return self.restrided(shape, strides, self.offset());
 }
+
+/// `unsqueeze`, changing this tensor's own shape.
+TORCHLET_OP("unsqueeze_(Tensor(a!) self, int dim) -> Tensor(a!)", method)
+Tensor unsqueeze_(const Tensor& self, int64_t dim) { return turn_into(self, unsqueeze(self, dim)); }
 
 /// Puts the dimensions in the given order.
 TORCHLET_OP("permute(Tensor(a) self, int[] dims) -> Tensor(a)", torch, method)
@@ -141,6 +164,8 @@ Tensor permute(const Tensor& self, const Dims& dims) {
 
 /// Swaps two dimensions.
 TORCHLET_OP("transpose.int(Tensor(a) self, int dim0, int dim1) -> Tensor(a)", torch, method)
+TORCHLET_OP("swapdims(Tensor(a) self, int dim0, int dim1) -> Tensor(a)", torch, method)
+TORCHLET_OP("swapaxes(Tensor(a) self, int axis0:dim0, int axis1:dim1) -> Tensor(a)", torch, method)
 Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
   const int first = wrap_dim(dim0, self.dim());
   const int second = wrap_dim(dim1, self.dim());
@@ -152,11 +177,26 @@ Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
   return self.restrided(shape, strides, self.offset());
 }
 
+/// `transpose`, changing this tensor's own shape.
+TORCHLET_OP("transpose_(Tensor(a!) self, int dim0, int dim1) -> Tensor(a!)", method)
+Tensor transpose_(const Tensor& self, int64_t dim0, int64_t dim1) { return turn_into(self, transpose(self, dim0, dim1)); }
+
 /// The transpose of a matrix.
 TORCHLET_OP("t(Tensor(a) self) -> Tensor(a)", torch, method)
 Tensor t(const Tensor& self) {
   TORCHLET_CHECK(self.dim() <= 2, "needs at most two dimensions, got shape {}", self.shape());
   return transpose(self, 0, -1);
+}
+
+/// `t`, changing this tensor's own shape.
+TORCHLET_OP("t_(Tensor(a!) self) -> Tensor(a!)", method)
+Tensor t_(const Tensor& self) { return turn_into(self, t(self)); }
+
+/// This tensor with its last two dimensions swapped.
+TORCHLET_OP("mT(Tensor(a) self) -> Tensor(a)", property)
+Tensor transpose_matrices(const Tensor& self) {
+  TORCHLET_CHECK(self.dim() != 1, "needs a matrix or a batch of them, got shape {}", self.shape());
+  return self.dim() == 0 ? self : transpose(self, -2, -1);
 }
 
 /// This tensor with its dimensions reversed.
@@ -169,6 +209,7 @@ Tensor reverse_dims(const Tensor& self) {
 
 /// Moves dimensions to new positions, keeping the order of the others.
 TORCHLET_OP("movedim.intlist(Tensor(a) self, int[1] source, int[1] destination) -> Tensor(a)", torch, method)
+TORCHLET_OP("moveaxis.intlist(Tensor(a) self, int[1] source, int[1] destination) -> Tensor(a)", torch, method)
 Tensor movedim(const Tensor& self, const Dims& source, const Dims& destination) {
   TORCHLET_CHECK(source.size() == destination.size(), "source and destination must be equally long, got {} and {}",
                  source, destination);
@@ -188,6 +229,7 @@ Tensor movedim(const Tensor& self, const Dims& source, const Dims& destination) 
 
 /// Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 stays as it is.
 TORCHLET_OP("expand(Tensor(a) self, SymInt[] size, *, bool implicit=False) -> Tensor(a)", method)
+TORCHLET_OP("broadcast_to(Tensor(a) self, SymInt[] size) -> Tensor(a)", torch, method)
 Tensor expand(const Tensor& self, const Dims& size) {
   const int added = size.size() - self.dim();
   Dims shape = size;
@@ -203,17 +245,61 @@ Tensor expand(const Tensor& self, const Dims& size) {
   return self.restrided(shape, strides, self.offset());
 }
 
+/// `expand` to the shape of `other`.
+TORCHLET_OP("expand_as(Tensor(a) self, Tensor other) -> Tensor(a)", method)
+Tensor expand_as(const Tensor& self, const Tensor& other) { return expand(self, other.shape()); }
+
+/// Expands tensors to the one shape that they all broadcast to.
+TORCHLET_OP("broadcast_tensors(Tensor[] ...tensors) -> Tensor[]", torch)
+Tensors broadcast_tensors(TensorList tensors) {
+  Dims shape;
+  for (const Tensor& tensor : tensors) shape = broadcast_shapes(shape, tensor.shape());
+  Tensors expanded;
+  for (const Tensor& tensor : tensors) expanded.push_back(expand(tensor, shape));
+  return expanded;
+}
+
+/// Coordinate grids: each vector, expanded along the dimensions of the others. `'xy'` swaps the first two.
+TORCHLET_OP("meshgrid(Tensor[] ...tensors, *, str{ij|xy}? indexing=None) -> Tensor[]", torch)
+Tensors meshgrid(TensorList tensors, std::optional<std::string_view> indexing) {
+  TORCHLET_CHECK(!tensors.empty(), "needs at least one tensor, got none");
+  const bool swaps = indexing == "xy" && tensors.size() > 1;
+  Tensors axes;
+  for (const Tensor& tensor : tensors) {
+    check_dtype(tensor, tensors[0].dtype(), "every tensor");
+    TORCHLET_CHECK(tensor.dim() <= 1, "tensors must have at most one dimension, got shape {}", tensor.shape());
+    Dims shape = Dims::filled(tensors.size(), 1);
+    shape[swaps && axes.size() < 2 ? 1 - axes.size() : axes.size()] = tensor.numel();
+    axes.push_back(view(tensor, shape));
+  }
+  return broadcast_tensors(axes);
+}
+
+/// Every window of `size` along a dimension, `step` apart, with the windows' contents on a new last dimension.
+TORCHLET_OP("unfold(Tensor(a) self, int dimension, int size, int step) -> Tensor(a)", method)
+Tensor sliding_windows(const Tensor& self, int64_t dimension, int64_t size, int64_t step) {
+  const int axis = wrap_dim(dimension, self.dim());
+  const int64_t length = self.dim() == 0 ? 1 : self.shape()[axis];
+  TORCHLET_CHECK(size >= 0 && size <= length, "size must be from 0 to {}, got {}", length, size);
+  TORCHLET_CHECK(step > 0, "step must be positive, got {}", step);
+  if (self.dim() == 0) return self.restrided({size}, {1}, self.offset());
+
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  shape.push_back(size);
+  strides.push_back(strides[axis]);
+  shape[axis] = length - size + 1;
+  Slice{.step = step}.apply(shape[axis], strides[axis]);
+  return self.restrided(shape, strides, self.offset());
+}
+
 /// The slice at one index of a dimension, without that dimension.
 TORCHLET_OP("select.int(Tensor(a) self, int dim, SymInt index) -> Tensor(a)", torch, method)
 Tensor select(const Tensor& self, int64_t dim, int64_t index) {
   const int axis = existing_dim(self, dim);
-  const int64_t size = self.shape()[axis];
-  if (index < -size || index >= size) {
-    fail<ErrorKind::kRange>("index {} is out of range for dimension {} of shape {}", index, dim, self.shape());
-  }
+  const int64_t offset = self.offset() + offset_of_position(self, axis, index);
   Dims shape = self.shape();
   Dims strides = self.strides();
-  const int64_t offset = self.offset() + ((index < 0 ? index + size : index) * strides[axis]);
   shape.erase(axis);
   strides.erase(axis);
   return self.restrided(shape, strides, offset);
@@ -223,17 +309,9 @@ Tensor select(const Tensor& self, int64_t dim, int64_t index) {
 TORCHLET_OP("slice.Tensor(Tensor(a) self, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor(a)")
 Tensor slice(const Tensor& self, int64_t dim, std::optional<int64_t> start, std::optional<int64_t> end, int64_t step) {
   const int axis = existing_dim(self, dim);
-  TORCHLET_CHECK(step > 0, "a slice's step must be positive, got {}", step);
-  const int64_t size = self.shape()[axis];
-  const auto clip = [size](int64_t bound) { return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size); };
-  const int64_t first = clip(start.value_or(0));
-  const int64_t span = clip(end.value_or(size)) - first;
-
   Dims shape = self.shape();
   Dims strides = self.strides();
-  const int64_t offset = self.offset() + (first * strides[axis]);
-  shape[axis] = span > 0 ? ((span - 1) / step) + 1 : 0;
-  strides[axis] *= std::min(step, std::max<int64_t>(size, 1));
+  const int64_t offset = self.offset() + Slice{start, end, step}.apply(shape[axis], strides[axis]);
   return self.restrided(shape, strides, offset);
 }
 
@@ -249,10 +327,19 @@ Tensor narrow(const Tensor& self, int64_t dim, int64_t start, int64_t length) {
   return slice(self, dim, first, first + length);
 }
 
+/// `narrow`, from a position that a tensor holds.
+TORCHLET_OP("narrow.Tensor(Tensor(a) self, int dim, Tensor start, SymInt length) -> Tensor(a)", torch, method)
+Tensor narrow_from_tensor(const Tensor& self, int64_t dim, const Tensor& start, int64_t length) {
+  TORCHLET_CHECK(start.dim() == 0 && category(start.dtype()) == category(DType::kInt64),
+                 "start must be one integer, got {}", Value(start).describe());
+  return narrow(self, dim, *to_long(start).data<int64_t>(), length);
+}
+
 /// Cuts a dimension into pieces of one size, of which the last may be smaller, or of the listed sizes.
 TORCHLET_OP("split(Tensor(a) self, SymInt|SymInt[] split_size, int dim=0) -> Tensor(a)[]", method)
 TORCHLET_OP("split(Tensor(a) tensor:self, SymInt|SymInt[] split_size_or_sections:split_size, int dim=0) -> Tensor(a)[]",
             torch)
+TORCHLET_OP("split_with_sizes(Tensor(a) self, SymInt[] split_sizes:split_size, int dim=0) -> Tensor(a)[]", torch, method)
 Tensors split(const Tensor& self, const Value& split_size, int64_t dim) {
   const int64_t size = self.shape()[existing_dim(self, dim)];
   Tensors pieces;
@@ -285,6 +372,32 @@ Tensors chunk(const Tensor& self, int64_t chunks, int64_t dim) {
   return split(self, Value(Values(static_cast<size_t>(chunks), 0)), dim);
 }
 
+/// Cuts a dimension into that many pieces, as equal as can be, or at the listed positions.
+TORCHLET_OP("tensor_split(Tensor(a) self, SymInt|SymInt[]|Tensor indices_or_sections, int dim=0) -> Tensor(a)[]", torch, method)
+Tensors tensor_split(const Tensor& self, const Value& indices_or_sections, int64_t dim) {
+  const int64_t size = self.shape()[existing_dim(self, dim)];
+  if (indices_or_sections.is_tensor()) {
+    const Tensor given = contiguous(indices_or_sections.to_tensor());
+    TORCHLET_CHECK(given.dim() <= 1, "indices_or_sections must have at most one dimension, got shape {}", given.shape());
+    const auto* numbers = given.data<int64_t>();
+    return tensor_split(self, given.dim() == 0 ? Value(*numbers) : Value(Values(numbers, numbers + given.numel())), dim);
+  }
+
+  Tensors pieces;
+  int64_t start = 0;
+  const auto cut_at = [&](int64_t end) { pieces.push_back(slice(self, dim, std::exchange(start, end), end)); };
+  if (indices_or_sections.is_list()) {
+    for (const Value& index : indices_or_sections.items()) cut_at(index.to_int());
+  } else {
+    const int64_t sections = indices_or_sections.to_int();
+    TORCHLET_CHECK(sections > 0, "the number of sections must be positive, got {}", sections);
+    Buffer::check_size(sections);
+    for (int64_t piece = 1; piece < sections; ++piece) cut_at(start + (size / sections) + (piece <= size % sections ? 1 : 0));
+  }
+  cut_at(size);
+  return pieces;
+}
+
 /// Every slice along a dimension.
 TORCHLET_OP("unbind.int(Tensor(a) self, int dim=0) -> Tensor(a)[]", torch, method)
 Tensors unbind(const Tensor& self, int64_t dim) {
@@ -302,6 +415,7 @@ Tensor as_strided(const Tensor& self, const Dims& size, const Dims& stride, std:
 
 /// Another tensor with the same elements in the same storage.
 TORCHLET_OP("detach(Tensor(a) self) -> Tensor(a)", torch, method)
+TORCHLET_OP("alias(Tensor(a) self) -> Tensor(a)")
 Tensor detach(const Tensor& self) { return self.alias(); }
 
 /// A complex tensor as floats, with the real and imaginary parts on a new last dimension.

@@ -1,0 +1,98 @@
+// Diagonals and triangles of matrices.
+#include <algorithm>
+
+#include "ops/copy.gen.h"
+#include "ops/creation.gen.h"
+#include "ops/diagonal.gen.h"
+#include "ops/view.gen.h"
+
+namespace torchlet::ops {
+namespace {
+
+enum class Triangle : uint8_t { kLower, kUpper };
+
+// Further than any size, and safe to negate and add to.
+int64_t bounded(int64_t offset) {
+  constexpr int64_t kFar = int64_t{1} << 60;
+  return std::clamp(offset, -kFar, kFar);
+}
+
+Tensor keep_triangle(const Tensor& self, Triangle kept, int64_t diagonal) {
+  TORCHLET_CHECK(self.dim() >= 2, "input must have at least two dimensions, got shape {}", self.shape());
+  Tensor result = clone(self, "contiguous_format");
+  if (result.numel() == 0) return result;
+
+  const int64_t rows = self.size(-2);
+  const int64_t columns = self.size(-1);
+  const size_t size = element_size(self.dtype());
+  const size_t row_bytes = static_cast<size_t>(columns) * size;
+  const int64_t first_boundary = bounded(diagonal) + (kept == Triangle::kLower ? 1 : 0);
+  auto* line = result.mutable_data<std::byte>();
+  for (const std::byte* end = line + result.nbytes(); line != end;) {
+    for (int64_t row = 0; row < rows; ++row, line += row_bytes) {
+      const size_t boundary = static_cast<size_t>(std::clamp<int64_t>(first_boundary + row, 0, columns)) * size;
+      if (kept == Triangle::kLower) {
+        std::memset(line + boundary, 0, row_bytes - boundary);
+      } else {
+        std::memset(line, 0, boundary);
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+/// A view of the diagonal of two dimensions, as a new last one. A positive `offset` is above the main diagonal.
+TORCHLET_OP("diagonal(Tensor(a) self, int offset=0, int dim1=0, int dim2=1) -> Tensor(a)", torch, method)
+Tensor diagonal(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
+  dim_mask({dim1, dim2}, self.dim());
+  const int down = wrap_dim(dim1, self.dim());
+  const int across = wrap_dim(dim2, self.dim());
+  const int64_t first_row = std::max<int64_t>(-bounded(offset), 0);
+  const int64_t first_column = std::max<int64_t>(bounded(offset), 0);
+
+  Dims shape = self.shape();
+  Dims strides = self.strides();
+  const int64_t length = std::max<int64_t>(std::min(shape[down] - first_row, shape[across] - first_column), 0);
+  const int64_t start = length == 0 ? 0 : (first_row * strides[down]) + (first_column * strides[across]);
+  const int64_t stride = strides[down] + strides[across];
+  for (const int axis : {std::max(down, across), std::min(down, across)}) {
+    shape.erase(axis);
+    strides.erase(axis);
+  }
+  shape.push_back(length);
+  strides.push_back(stride);
+  return self.restrided(shape, strides, self.offset() + start);
+}
+
+/// Matrices, in dimensions `dim1` and `dim2`, that are zero but for this tensor's last dimension on a diagonal.
+TORCHLET_OP("diag_embed(Tensor self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor", torch, method)
+Tensor diag_embed(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
+  const int64_t side = self.size(-1) + std::abs(bounded(offset));
+  const uint32_t sides = dim_mask({dim1, dim2}, self.dim() + 1);
+  Dims shape = self.shape().slice(0, self.dim() - 1);
+  for (int axis = 0; axis <= self.dim(); ++axis) {
+    if (has_dim(sides, axis)) shape.insert(axis, side);
+  }
+  Tensor result = zeros(shape, self.dtype());
+  copy_(ops::diagonal(result, offset, dim1, dim2), self);
+  return result;
+}
+
+/// The matrix with a vector on a diagonal, or a copy of that diagonal of a matrix.
+TORCHLET_OP("diag(Tensor self, int diagonal=0) -> Tensor", torch, method)
+Tensor diag(const Tensor& self, int64_t diagonal) {
+  TORCHLET_CHECK(self.dim() == 1 || self.dim() == 2, "input must be a vector or a matrix, got shape {}", self.shape());
+  return self.dim() == 1 ? diag_embed(self, diagonal) : clone(ops::diagonal(self, diagonal));
+}
+
+/// Zeroes what is above a diagonal of each matrix.
+TORCHLET_OP("tril(Tensor self, SymInt diagonal=0) -> Tensor", torch, method, method_)
+Tensor tril(const Tensor& self, int64_t diagonal) { return keep_triangle(self, Triangle::kLower, diagonal); }
+
+/// Zeroes what is below a diagonal of each matrix.
+TORCHLET_OP("triu(Tensor self, SymInt diagonal=0) -> Tensor", torch, method, method_)
+Tensor triu(const Tensor& self, int64_t diagonal) { return keep_triangle(self, Triangle::kUpper, diagonal); }
+
+}  // namespace torchlet::ops

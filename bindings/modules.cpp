@@ -21,6 +21,12 @@ Value to_pairs(const nn::Named<T>& named, std::string_view prefix = {}) {
   return Value(std::move(pairs));
 }
 
+nn::ModuleSequence& sequence_of(Module& module) {
+  auto* sequence = module.as<nn::ModuleSequence>();
+  TORCHLET_CHECK(sequence != nullptr, "{} is neither a Sequential nor a ModuleList", module.name());
+  return *sequence;
+}
+
 // Disposes a module and the descendants that no other module has, collecting their tensors.
 void dispose_tree(const ModulePtr& module, Tensors& tensors, Values& handles) {
   std::vector<ModulePtr> children;
@@ -44,8 +50,17 @@ TORCHLET_OP("_create_module(str kind) -> int")
 int64_t create_module(std::string_view kind) {
   if (kind == "Sequential") return export_module(ModulePtr(new nn::Sequential()));
   if (kind == "ModuleList") return export_module(ModulePtr(new nn::ModuleList()));
+  if (kind == "ModuleDict") return export_module(ModulePtr(new nn::ModuleDict()));
+  if (kind == "ParameterList") return export_module(ModulePtr(new nn::ParameterList()));
+  if (kind == "ParameterDict") return export_module(ModulePtr(new nn::ParameterDict()));
   return export_module(ModulePtr(new Module(std::string(kind))));
 }
+
+TORCHLET_OP("insert(Module sequence, int index, Module module) -> ()")
+void insert(nn::Module& sequence, int64_t index, const nn::ModulePtr& module) { sequence_of(sequence).insert(index, module); }
+
+TORCHLET_OP("pop(Module sequence, int key) -> Module")
+Value pop(nn::Module& sequence, int64_t key) { return nn::module_value(sequence_of(sequence).pop(key)); }
 
 TORCHLET_OP("_set_name(Module module, str name) -> ()")
 void set_name(nn::Module& module, std::string_view name) { module.set_name(std::string(name)); }

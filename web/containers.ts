@@ -1,20 +1,27 @@
 import { is_intercepted, run_built_in, run_scoped } from './forward.js';
 import * as host from './generated/host.js';
+import { add_item, check_index, Dictionary, type Entries, ITEM_KIND, items_of } from './items.js';
 import { construct_around, Module, name_built_in } from './module.js';
 import { SlotKind, STATE } from './module_state.js';
-import { children_of, is_module, register } from './slots.js';
+import { children_of, mirror, sync } from './slots.js';
 import type { Tensor } from './tensor.js';
-
-function add(container: Module, name: string, module: unknown): void {
-  if (!is_module(module))
-    throw new TypeError(`${host._name(container)}: item '${name}' must be a module, got ${typeof module}`);
-  register(container, name, SlotKind.module, module);
-}
 
 function append_to(container: Module, module: unknown): void {
   let position = children_of(container).length;
   while (container[STATE].slots.has(String(position))) position += 1;
-  add(container, String(position), module);
+  add_item(container, String(position), SlotKind.module, module);
+}
+
+/** Runs a change that names the items by position again, which a subclass's fields could not follow. */
+function renumber<Result>(sequence: Module, change: () => Result): Result {
+  for (const { kind, field } of sync(sequence)[STATE].slots.values()) {
+    if (kind === SlotKind.module && field !== null) {
+      throw new Error(`${host._name(sequence)}: cannot renumber the modules, since the field '${field}' holds one`);
+    }
+  }
+  const result = change();
+  mirror(sequence);
+  return result;
 }
 
 /** Modules in order, named by position unless given names. */
@@ -25,11 +32,27 @@ export abstract class ModuleSequence<Item extends Module> extends Module impleme
 
   /** The module at `index`, which counts from the end if negative. */
   at<Found extends Item = Item>(index: number): Found {
-    const found = Number.isInteger(index) ? children_of(this).at(index) : undefined;
-    if (found) return found as Found;
-    throw new RangeError(
-      `${host._name(this)}: index ${String(index)} is out of range for ${children_of(this).length} modules`,
-    );
+    return children_of(this)[check_index(this, index, children_of(this).length)] as Found;
+  }
+
+  /** Replaces the module at `index`: Python's `sequence[index] = module`. */
+  set(index: number, module: Item): this {
+    const names = [...this[STATE].slots].filter(([, slot]) => slot.kind === SlotKind.module && slot.value);
+    add_item(this, names[check_index(this, index, names.length)]![0], SlotKind.module, module);
+    return this;
+  }
+
+  /** Puts a module before position `index`. */
+  insert(index: number, module: Item): this {
+    renumber(this, () => {
+      host.insert(this, index, module);
+    });
+    return this;
+  }
+
+  /** Removes the module at position `key` and returns it. The rest are then named by position. */
+  pop(key: number): Item {
+    return renumber(this, () => host.pop(this, key) as Item);
   }
 
   append(module: Item): this {
@@ -38,7 +61,7 @@ export abstract class ModuleSequence<Item extends Module> extends Module impleme
   }
 
   extend(modules: Iterable<Item>): this {
-    for (const module of [...modules]) append_to(this, module);
+    for (const module of items_of(this, modules, 'modules')) append_to(this, module);
     return this;
   }
 
@@ -50,12 +73,9 @@ export abstract class ModuleSequence<Item extends Module> extends Module impleme
 /** Holds modules for a `forward` of your own to run. */
 export class ModuleList<Item extends Module = Module> extends ModuleSequence<Item> {
   constructor(modules: Iterable<Item> | null = null) {
-    if (modules !== null && !(Symbol.iterator in Object(modules))) {
-      throw new TypeError("ModuleList: argument 'modules' must be an array of modules");
-    }
     construct_around(host._create_module('ModuleList'));
     super();
-    for (const module of modules ?? []) append_to(this, module);
+    for (const module of items_of(this, modules, 'modules')) append_to(this, module);
   }
 }
 
@@ -83,7 +103,7 @@ export class Sequential<Output = Tensor> extends ModuleSequence<Module> {
     for (const item of items.length === 1 && Array.isArray(first) && !is_pair(first) ? (first as unknown[]) : items) {
       if (is_pair(item) && this[STATE].slots.has(item[0]))
         throw new Error(`Sequential: the name '${item[0]}' is given twice`);
-      if (is_pair(item)) add(this, item[0], item[1]);
+      if (is_pair(item)) add_item(this, item[0], SlotKind.module, item[1]);
       else append_to(this, item);
     }
   }
@@ -95,5 +115,14 @@ export class Sequential<Output = Tensor> extends ModuleSequence<Module> {
   }
 }
 
+/** Holds modules by name, in the order they were added. */
+export class ModuleDict<Item extends Module = Module> extends Dictionary<Item> {
+  constructor(modules: Entries<Item> | null = null) {
+    super('ModuleDict', modules);
+  }
+}
+
+Object.defineProperty(ModuleDict.prototype, ITEM_KIND, { value: SlotKind.module });
+name_built_in('ModuleDict', ModuleDict);
 name_built_in('ModuleList', ModuleList);
 name_built_in('Sequential', Sequential);

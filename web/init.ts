@@ -2,6 +2,7 @@
 import instantiate from '#emscripten';
 
 import { answer_callback } from './call.js';
+import { clone_module } from './clone.js';
 import { check_response, fetch_checked, file_path, node_files } from './fetching.js';
 import { manual_seed } from './generated/torch.js';
 import * as host from './generated/host.js';
@@ -67,8 +68,12 @@ function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
   if (started) return;
   const maximum = Math.min(Math.floor(max_memory / PAGE_BYTES), MOST_PAGES);
   const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum });
+  // C++ asks for a module's `forward` by its handle, and for its clone by the negative of that.
   const run_callback = (handle: number): number =>
-    answer_callback((...args) => (wrapper_with(handle) as Module).forward(...args));
+    answer_callback((...args) => {
+      const module = wrapper_with(Math.abs(handle)) as Module;
+      return handle < 0 ? clone_module(module) : module.forward(...args);
+    });
   let core: Core;
   try {
     core = instantiate({ compiled, wasmMemory: memory, run_callback, read_lent_file, write_lent_bytes }) as Core;

@@ -1,22 +1,28 @@
 // The classes of the built-in layers, whose behaviour is all in C++.
 import { call_method } from './call.js';
+import { as_option, as_options } from './callable.js';
 import { run_built_in } from './forward.js';
 import * as host from './generated/host.js';
 import { construct_around, Module, name_built_in } from './module.js';
-import { handle_of } from './module_state.js';
+import { handle_of, SlotKind } from './module_state.js';
 import { Options, type OptionsClass, options_from } from './options.js';
 import { Parameter } from './parameter.js';
-import { mirror, sync } from './slots.js';
+import { children_of, is_module, mirror, register, sync } from './slots.js';
 import { fetch_as } from './tensor.js';
 
 type LayerClass = abstract new () => Layer;
+
+function mirror_tree(module: Module): void {
+  mirror(module);
+  for (const child of children_of(module)) mirror_tree(child);
+}
 
 /** A built-in layer. Its constructor's arguments are properties too. */
 export abstract class Layer extends Module {
   /** Rebuilds the parameters from the options, and initialises them. */
   reset(): void {
     host.reset(sync(this));
-    mirror(this);
+    mirror_tree(this);
   }
 
   /** Initialises the parameters again, in place. */
@@ -49,8 +55,11 @@ function define_option_set(layer_class: LayerClass, accessor: string, options_cl
       get(this: Layer): unknown {
         return host._get_options(this, accessor)[field];
       },
-      set(this: Layer, value: unknown) {
-        host._set_options(this, accessor, { [field]: value });
+      set(this: Layer, given: unknown) {
+        // As in Python, a module that is assigned becomes a child.
+        const value = field === 'activation' ? as_option(given) : given;
+        if (is_module(value)) register(this, field, SlotKind.module, value);
+        else host._set_options(this, accessor, { [field]: value });
       },
     });
   }
@@ -76,7 +85,8 @@ export function define_layer(
   class BuiltIn extends base {
     constructor(...args: unknown[]) {
       const is_options = args.length === 1 && args[0] instanceof Options;
-      construct_around(host._create_layer(kind, is_options ? [values_of(args[0], options_class, name)] : args));
+      const given = is_options ? [values_of(args[0], options_class, name)] : args;
+      construct_around(host._create_layer(kind, as_options(options_class, given)));
       super();
       mirror(this);
     }

@@ -1,4 +1,4 @@
-export { ModuleList, Sequential } from './containers.js';
+export { ModuleDict, ModuleList, Sequential } from './containers.js';
 export type { RemovableHandle } from './forward.js';
 /** The layers as functions. */
 export * as functional from './generated/functional.js';
@@ -8,6 +8,8 @@ export * from './generated/layers.js';
 export { Module } from './module.js';
 export * as utils from './nn_utils.js';
 export { Buffer, Parameter } from './parameter.js';
+export { ParameterDict, ParameterList } from './parameter_containers.js';
+export { Embedding, EmbeddingBag, Transformer } from './static_methods.js';
 
 /** Which gates the recurrent engine runs, as `options_base().mode()` gives it. */
 export const RNNBaseMode = Object.freeze({

@@ -81,6 +81,11 @@ function forget(module: Module, name: string, slot: Slot): void {
 export function register(module: Module, name: string, kind: SlotKind, value: unknown): void {
   // Fields declared earlier come first.
   if (module[STATE].is_users) sync_fields(module);
+  register_next(module, name, kind, value);
+}
+
+/** `register`, without the search for new fields, which would make filling a container take quadratic time. */
+export function register_next(module: Module, name: string, kind: SlotKind, value: unknown): void {
   const field =
     module[STATE].slots.get(name)?.field ?? (Object.getOwnPropertyDescriptor(module, name)?.enumerable ? name : null);
   store(module, name, kind, value, field);

@@ -32,7 +32,8 @@ export function function_module(table, place, factory) {
       own === callable.name ? `${doc}export ${definition}` : `${definition}\nexport { ${own} as ${callable.name} };`,
     ];
   });
-  return `import { ${factory} } from '../call.js';\n${TYPE_IMPORTS}\n${definitions.join('\n\n')}\nexport {};\n`;
+  const layers = place === 'host' ? "import type { Embedding, EmbeddingBag } from './layers.js';\n" : '';
+  return `import { ${factory} } from '../call.js';\n${layers}${TYPE_IMPORTS}\n${definitions.join('\n\n')}\nexport {};\n`;
 }
 
 /** @param {Callable[]} table */
@@ -122,6 +123,7 @@ export function layer_module(classes) {
   const layers = classes.filter((own) => own.options);
   const shown = classes.filter((own) => is_shown(own)).sort((a, b) => lineage(a).length - lineage(b).length);
   return `import { define_base, define_layer, Layer } from '../layer.js';
+import type { ModuleList } from '../containers.js';
 import { define_options, type Options } from '../options.js';
 ${TYPE_IMPORTS}
 ${options_of(classes).map(options_class).join('\n\n')}

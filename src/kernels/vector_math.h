@@ -96,6 +96,15 @@ TORCHLET_INLINE Float4 exp_of_negative(Float4 x) {
   return x < constant<kLeastNormal>() ? Float4{} : value;
 }
 
+/// 2ˣ for x ≤ 0, within 2e-7 of its value. It gives 0 below 2⁻⁹⁰, so that products with the result are not subnormal.
+TORCHLET_INLINE Float4 exp2_of_weight(Float4 x) {
+  // Adding 1.5 × 2²³ rounds x, and leaves it in the low bits, here with the exponent's bias.
+  const Float4 shift = constant<0x1.8p23F + 127>();
+  const Float4 rounded = x + shift;
+  const Float4 value = polynomial<1.3264727e-3F, 9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F>(x - (rounded - shift)) * from_bits(bits_of(rounded) << detail::kMantissaBits);
+  return wasm_v128_andnot(value, x < constant<-90.0F>());
+}
+
 /// 2ˣ, exact for whole numbers.
 TORCHLET_INLINE Float4 exp2(Float4 x) {
   x = clamp<-151.0F, 129.0F>(x);

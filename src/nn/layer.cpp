@@ -1,5 +1,6 @@
 #include "nn/layer.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ops/copy.gen.h"
@@ -64,6 +65,8 @@ void Layer::reset_parameters() {
     }
   }
 }
+
+bool Layer::is_built(std::string_view name) const { return std::ranges::find(built_names_, name) != built_names_.end(); }
 
 Options& Layer::options_named(std::string_view accessor) {
   TORCHLET_CHECK(accessor == "options", "{} has no {}()", name(), accessor);

@@ -74,6 +74,8 @@ class Layer : public Module, protected Options::Watcher {
   int spatial_dims() const { return kind_->spatial_dims; }
   /// How many slots `build` registered. They come first.
   size_t built_count() const { return built_names_.size(); }
+  /// True if `build` registered a slot of this name, which `reset` therefore replaces.
+  bool is_built(std::string_view name) const;
   std::string describe(std::string_view pattern) const { return fields().describe(pattern); }
   /// `result`, written into `input` if the option `inplace` is set.
   Tensor maybe_in_place(const Tensor& input, Tensor result) const;

@@ -1,45 +1,129 @@
 // Matrix products.
+#include <algorithm>
+#include <array>
+#include <typeinfo>
+
 #include "kernels/gemm.h"
+#include "kernels/unpacked_product.h"
 #include "ops/arithmetic.gen.h"
-#include "ops/layout.h"
+#include "ops/copy.gen.h"
+#include "ops/creation.gen.h"
 #include "ops/matmul.gen.h"
+#include "ops/matrix_batch.h"
 #include "ops/packed_weights.h"
+#include "ops/selection.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
 
-// [batch..., rows, depth] × [batch..., depth, columns]. The right side changes from call to call, so is not cached.
-Tensor multiply_batches(const Tensor& left, const Tensor& right) {
-  const Dims batch = broadcast_shapes(left.shape().slice(0, left.dim() - 2), right.shape().slice(0, right.dim() - 2));
-  const auto with_matrix = [&](int64_t rows, int64_t columns) {
-    Dims shape = batch;
-    shape.append({rows, columns});
-    return shape;
+// The views of a storage that were lately the right side of a product. It dies when the storage is written to.
+struct RecentOperands final : Storage::Derived {
+  static constexpr size_t kRemembered = 16;
+  struct View {
+    int64_t offset;
+    int64_t numel;
+    bool operator==(const View&) const = default;
   };
-  const int64_t rows = left.size(-2);
-  const int64_t depth = left.size(-1);
-  const int64_t columns = right.size(-1);
-  Tensor result = Tensor::empty(with_matrix(rows, columns));
-  if (result.numel() == 0) return result;
+  std::array<View, kRemembered> views{};
+  size_t next = 0;
+};
 
-  const Dense<float> inputs(expand(left, with_matrix(rows, depth)));
-  const Located weights = locate(right, with_matrix(depth, columns));
-  kernels::PackedMatrix packed(static_cast<size_t>(depth), static_cast<size_t>(columns));
-  auto* output = result.mutable_data<float>();
-  for (int64_t index = 0, count = batch.product(), packed_offset = -1; index < count; ++index) {
-    int64_t offset = 0;
-    for (int64_t dim = batch.size() - 1, rest = index; dim >= 0; rest /= batch[dim--]) {
-      offset += rest % batch[dim] * weights.strides[dim];
-    }
-    if (offset != std::exchange(packed_offset, offset)) {
-      packed.pack(weights.as<float>() + offset, static_cast<size_t>(weights.strides[batch.size()]),
-                  static_cast<size_t>(weights.strides.back()), nullptr);
-    }
-    kernels::gemm(static_cast<size_t>(rows), inputs.data() + (index * rows * depth), packed.depth(), packed,
-                  output + (index * rows * columns), packed.columns());
+// True for a matrix that has been multiplied by before and has not changed since: a weight, worth keeping packed.
+bool is_lasting(const Tensor& matrix) {
+  Ref<Storage::Derived>* link = &matrix.storage().derived();
+  for (; *link; link = &(*link)->next) {
+    const Storage::Derived& derived = **link;
+    if (typeid(derived) == typeid(RecentOperands)) break;
   }
+  if (!*link) *link = make_ref<RecentOperands>();
+
+  auto& recent = static_cast<RecentOperands&>(**link);
+  const RecentOperands::View view{matrix.offset(), matrix.numel()};
+  if (std::ranges::find(recent.views, view) != recent.views.end()) return true;
+  recent.views[recent.next++ % recent.views.size()] = view;
+  return false;
+}
+
+// These take [batch..., rows, depth] and [batch..., depth, columns], none of them zero.
+void multiply_floats(const Tensor& left, const Tensor& right, const Dims& batch, float* output) {
+  const MatrixBatch inputs = MatrixBatch::with_dense_rows(left, batch);
+  const MatrixBatch weights(right, batch);
+  const size_t rows = inputs.rows;
+  const size_t depth = weights.rows;
+  const size_t columns = weights.columns;
+  const bool is_dense = weights.column_stride == 1 || (weights.row_stride == 1 && depth > 1);
+  const bool has_few_rows = rows <= kernels::kMostUnpackedRows && is_dense;
+  const bool has_one_column = columns == 1 && weights.row_stride == 1 && depth > 1;
+
+  std::optional<kernels::PackedMatrix> packed;
+  if (!has_few_rows && !has_one_column) packed.emplace(depth, columns);
+  for (size_t index = 0; index < inputs.count(); ++index, output += rows * columns) {
+    if (packed) {
+      if (index == 0 || weights.at(index) != weights.at(index - 1)) packed->pack(weights.at(index), weights.row_stride, weights.column_stride, nullptr);
+      kernels::gemm(rows, inputs.at(index), inputs.row_stride, *packed, output, columns);
+    } else if (has_one_column) {
+      // The transposed product has one row.
+      kernels::multiply_unpacked(1, depth, rows, weights.at(index), 0, {inputs.at(index), 1, inputs.row_stride}, output, 0);
+    } else {
+      kernels::multiply_unpacked(rows, depth, columns, inputs.at(index), inputs.row_stride,
+                                 {weights.at(index), weights.row_stride, weights.column_stride}, output, columns);
+    }
+  }
+}
+
+template <class T>
+Tensor multiply_plainly(const Tensor& left, const Tensor& right, const Dims& shape) {
+  const Tensor result = zeros(shape, dtype_of<T>());
+  const MatrixBatch inputs = MatrixBatch::with_dense_rows(to(left, dtype_of<T>()), batch_shape(result));
+  const MatrixBatch weights = MatrixBatch::with_dense_rows(to(right, dtype_of<T>()), batch_shape(result));
+  T* output = result.mutable_data<T>();
+  for (size_t index = 0; index < inputs.count(); ++index) {
+    for (size_t row = 0; row < inputs.rows; ++row, output += weights.columns) {
+      const T* input = reinterpret_cast<const T*>(inputs.bytes_at(index)) + (row * inputs.row_stride);
+      const T* weight = reinterpret_cast<const T*>(weights.bytes_at(index));
+      for (size_t step = 0; step < weights.rows; ++step, weight += weights.row_stride) {
+        for (size_t column = 0; column < weights.columns; ++column) output[column] += input[step] * weight[column];
+      }
+    }
+  }
+  return to(result, left.dtype());
+}
+
+Tensor multiply_matrices(const Tensor& left, const Tensor& right) {
+  const Dims batch = broadcast_shapes(batch_shape(left), batch_shape(right));
+  const Dims shape = matrix_shape(batch, left.size(-2), right.size(-1));
+  if (shape.product() == 0 || left.size(-1) == 0) return zeros(shape, left.dtype());
+  if (left.dtype() == DType::kComplex64) return multiply_plainly<Complex>(left, right, shape);
+  if (left.dtype() != DType::kFloat32) return multiply_plainly<int64_t>(left, right, shape);
+
+  if (right.dim() == 2) {
+    // One right side serves the whole batch, which is then only more rows.
+    const int64_t rows = left.numel() / left.size(-1);
+    if (rows > kernels::kMostUnpackedRows && right.size(1) > 1 && is_lasting(right)) return linear(left, t(right));
+    if (rows != left.size(-2)) return view(multiply_matrices(reshape(left, {rows, left.size(-1)}), right), shape);
+  }
+  Tensor result = Tensor::empty(shape);
+  multiply_floats(left, right, batch, result.mutable_data<float>());
   return result;
+}
+
+// `matmul` without its broadcasting.
+Tensor multiply_exactly(const Tensor& left, int left_rank, const Tensor& right, int right_rank) {
+  TORCHLET_CHECK(left.dim() == left_rank && right.dim() == right_rank, "the factors must have {} and {} dimensions, got shapes {} and {}",
+                 left_rank, right_rank, left.shape(), right.shape());
+  TORCHLET_CHECK(left_rank < 3 || left.size(0) == right.size(0), "the batches must have one size, got shapes {} and {}", left.shape(), right.shape());
+  return matmul(left, right);
+}
+
+// beta × self + alpha × product. With a beta of zero, `self` is not read, so its NaNs do not spread.
+Tensor add_product(const Tensor& self, const Tensor& product, Scalar beta, Scalar alpha) {
+  check_dtype(self, product.dtype(), "input");
+  const Tensor addend = expand(self, product.shape());
+  const auto scaled = [](const Tensor& tensor, Scalar factor) {
+    return factor.to<double>() == 1 ? tensor : mul(tensor, to_values(factor, tensor.dtype()));
+  };
+  return beta.to<double>() == 0 ? scaled(product, alpha) : add(scaled(product, alpha), scaled(addend, beta));
 }
 
 }  // namespace
@@ -47,16 +131,15 @@ Tensor multiply_batches(const Tensor& left, const Tensor& right) {
 /// input × weightᵀ + bias, over the last dimension.
 TORCHLET_OP("linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor", functional)
 Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias) {
-  check_dtype(input, DType::kFloat32, "input");
-  check_dtype(weight, DType::kFloat32, "weight");
-  if (bias.defined()) check_dtype(bias, DType::kFloat32, "bias");
+  check_dtype(weight, input.dtype(), "weight");
+  if (bias.defined()) check_dtype(bias, input.dtype(), "bias");
   TORCHLET_CHECK(weight.dim() == 1 || weight.dim() == 2, "weight must be [out_features, in_features], got shape {}",
                  weight.shape());
   TORCHLET_CHECK(input.dim() > 0 && input.shape().back() == weight.shape().back(),
                  "input's last dimension must be in_features ({}), got shape {}", weight.shape().back(), input.shape());
-  if (weight.dim() == 1 || (bias.defined() && bias.shape() != Dims{weight.shape()[0]})) [[unlikely]] {
-    const Tensor product =
-        weight.dim() == 1 ? select(linear(input, unsqueeze(weight, 0)), -1, 0) : linear(input, weight);
+  const bool is_packable = input.dtype() == DType::kFloat32 && weight.dim() == 2;
+  if (!is_packable || (bias.defined() && bias.shape() != Dims{weight.shape()[0]})) [[unlikely]] {
+    const Tensor product = is_packable ? linear(input, weight) : matmul(input, t(weight));
     return bias.defined() ? add(product, expand(bias, product.shape())) : product;
   }
 
@@ -72,16 +155,73 @@ Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias) {
   return result;
 }
 
+/// For each output, input1 × that output's matrix in `weight` × input2, plus its bias.
+TORCHLET_OP("bilinear(Tensor input1, Tensor input2, Tensor weight, Tensor? bias=None) -> Tensor", torch, functional)
+Tensor bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias) {
+  check_dtype(weight, input1.dtype(), "weight");
+  TORCHLET_CHECK(weight.dim() == 3 && input1.dim() > 0 && input1.size(-1) == weight.size(1),
+                 "weight must be [out_features, in1_features, in2_features], got shape {} for input1 of shape {}", weight.shape(), input1.shape());
+  Dims shape = input1.shape();
+  shape.back() = weight.size(2);
+  check_shape(input2, shape, "input2");
+  if (bias.defined()) check_shape(bias, {weight.size(0)}, "bias");
+
+  const Tensor halves = unflatten(linear(input2, flatten(weight, 0, 1)), -1, weight.shape().slice(0, 2));
+  const Tensor product = select(matmul(halves, unsqueeze(input1, -1)), -1, 0);
+  return bias.defined() ? add(product, bias) : product;
+}
+
 /// The matrix product. Leading dimensions broadcast, and a vector counts as one row or column.
-TORCHLET_OP("matmul(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("matmul(Tensor self, Tensor other) -> Tensor", torch, method, linalg)
 Tensor matmul(const Tensor& self, const Tensor& other) {
-  check_dtype(self, DType::kFloat32, "input");
-  check_dtype(other, DType::kFloat32, "other");
+  TORCHLET_CHECK(self.dtype() == other.dtype() && self.dtype() != DType::kBool && self.dtype() != DType::kInt8,
+                 "the factors must have one dtype, and neither bool nor int8, got {} and {}", self.dtype(), other.dtype());
   TORCHLET_CHECK(self.dim() > 0 && other.dim() > 0 && self.size(-1) == other.size(other.dim() == 1 ? 0 : -2),
-                 "input's columns must be as many as other's rows, got shapes {} and {}", self.shape(), other.shape());
-  if (other.dim() <= 2) return linear(self, t(other));
-  if (self.dim() == 1) return select(multiply_batches(unsqueeze(self, 0), other), -2, 0);
-  return multiply_batches(self, other);
+                 "the first factor's columns must be as many as the second's rows, got shapes {} and {}", self.shape(), other.shape());
+  if (other.dim() == 1) return select(matmul(self, unsqueeze(other, 1)), -1, 0);
+  if (self.dim() == 1) return select(multiply_matrices(unsqueeze(self, 0), other), -2, 0);
+  return multiply_matrices(self, other);
+}
+
+/// The product of two matrices.
+TORCHLET_OP("mm(Tensor self, Tensor mat2) -> Tensor", torch, method)
+Tensor mm(const Tensor& self, const Tensor& mat2) { return multiply_exactly(self, 2, mat2, 2); }
+
+/// The products of two equally long batches of matrices.
+TORCHLET_OP("bmm(Tensor self, Tensor mat2) -> Tensor", torch, method)
+Tensor bmm(const Tensor& self, const Tensor& mat2) { return multiply_exactly(self, 3, mat2, 3); }
+
+/// The product of a matrix and a vector.
+TORCHLET_OP("mv(Tensor self, Tensor vec) -> Tensor", torch, method)
+Tensor mv(const Tensor& self, const Tensor& vec) { return multiply_exactly(self, 2, vec, 1); }
+
+/// The sum of the products of two vectors' elements.
+TORCHLET_OP("dot(Tensor self, Tensor tensor) -> Tensor", torch, method)
+Tensor dot(const Tensor& self, const Tensor& tensor) { return multiply_exactly(self, 1, tensor, 1); }
+
+/// The matrix of the products of every pair of two vectors' elements.
+TORCHLET_OP("outer(Tensor self, Tensor vec2) -> Tensor", torch, method)
+Tensor outer(const Tensor& self, const Tensor& vec2) {
+  TORCHLET_CHECK(self.dim() == 1 && vec2.dim() == 1, "needs two vectors, got shapes {} and {}", self.shape(), vec2.shape());
+  return mul(unsqueeze(self, 1), vec2);
+}
+
+/// beta × input + alpha × `mm(mat1, mat2)`.
+TORCHLET_OP("addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, method, method_)
+Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta, Scalar alpha) {
+  return add_product(self, mm(mat1, mat2), beta, alpha);
+}
+
+/// beta × input + alpha × `mv(mat, vec)`.
+TORCHLET_OP("addmv(Tensor self, Tensor mat, Tensor vec, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, torch_, method, method_)
+Tensor addmv(const Tensor& self, const Tensor& mat, const Tensor& vec, Scalar beta, Scalar alpha) {
+  return add_product(self, mv(mat, vec), beta, alpha);
+}
+
+/// beta × input + alpha × `bmm(batch1, batch2)`.
+TORCHLET_OP("baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, method, method_)
+Tensor baddbmm(const Tensor& self, const Tensor& batch1, const Tensor& batch2, Scalar beta, Scalar alpha) {
+  return add_product(self, bmm(batch1, batch2), beta, alpha);
 }
 
 }  // namespace torchlet::ops

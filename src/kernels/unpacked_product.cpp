@@ -1,0 +1,87 @@
+#include "kernels/unpacked_product.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/simd.h"
+
+namespace torchlet::kernels {
+namespace {
+
+using simd::Float4;
+using simd::kLanes;
+using simd::load;
+
+// The right side's columns are dense: four dot products side by side, of which the first `count` are wanted.
+void dot_columns(size_t depth, const float* input, const float* first, size_t stride, size_t count, float* output) {
+  std::array<const float*, kLanes> columns;
+#pragma unroll
+  for (size_t lane = 0; lane < kLanes; ++lane) columns[lane] = first + (std::min(lane, count - 1) * stride);
+
+  std::array<Float4, kLanes> even{};
+  std::array<Float4, kLanes> odd{};
+  size_t at = 0;
+  for (; at + (2 * kLanes) <= depth; at += 2 * kLanes) {
+#pragma unroll
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      even[lane] = simd::multiply_add(load(input + at), load(columns[lane] + at), even[lane]);
+      odd[lane] = simd::multiply_add(load(input + at + kLanes), load(columns[lane] + at + kLanes), odd[lane]);
+    }
+  }
+  for (; at < depth; at += kLanes) {
+#pragma unroll
+    for (size_t lane = 0; lane < kLanes; ++lane) even[lane] += simd::first_lanes(load(input + at) * load(columns[lane] + at), depth - at, 0);
+  }
+
+  const auto add_pairs = [](Float4 a, Float4 b) {
+    return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
+  };
+  simd::store(output, add_pairs(add_pairs(even[0] + odd[0], even[1] + odd[1]), add_pairs(even[2] + odd[2], even[3] + odd[3])), count);
+}
+
+// The right side's rows are dense: adds `kSteps` of them, scaled, to the output, so that each is read in order.
+template <size_t kSteps>
+void add_rows(size_t columns, const float* input, const float* first, size_t stride, float* output) {
+  std::array<Float4, kSteps> factors;
+#pragma unroll
+  for (size_t step = 0; step < kSteps; ++step) factors[step] = simd::load_splat(input + step);
+  const auto sum_at = [&](size_t at) {
+    Float4 sum = load(output + at);
+#pragma unroll
+    for (size_t step = 0; step < kSteps; ++step) sum = simd::multiply_add(factors[step], load(first + (step * stride) + at), sum);
+    return sum;
+  };
+
+  size_t at = 0;
+  for (; at + kLanes <= columns; at += kLanes) simd::store(output + at, sum_at(at));
+  if (at < columns) simd::store(output + at, sum_at(at), columns - at);
+}
+
+}  // namespace
+
+void multiply_unpacked(size_t rows, size_t depth, size_t columns, const float* input, size_t input_stride,
+                       const MatrixView& right, float* output, size_t output_stride) {
+  // The loops over rows are inside, so that the right side comes from memory once.
+  if (right.row_stride == 1 && depth > 1) {
+    for (size_t column = 0; column < columns; column += kLanes) {
+      for (size_t row = 0; row < rows; ++row) {
+        dot_columns(depth, input + (row * input_stride), right.data + (column * right.column_stride), right.column_stride,
+                    columns - column, output + (row * output_stride) + column);
+      }
+    }
+    return;
+  }
+
+  constexpr size_t kSteps = 8;
+  for (size_t row = 0; row < rows; ++row) std::fill_n(output + (row * output_stride), columns, 0);
+  for (size_t step = 0; step < depth;) {
+    const bool is_full = step + kSteps <= depth;
+    for (size_t row = 0; row < rows; ++row) {
+      (is_full ? add_rows<kSteps> : add_rows<1>)(columns, input + (row * input_stride) + step, right.data + (step * right.row_stride),
+                                                 right.row_stride, output + (row * output_stride));
+    }
+    step += is_full ? kSteps : 1;
+  }
+}
+
+}  // namespace torchlet::kernels

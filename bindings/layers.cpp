@@ -52,23 +52,31 @@ void reset(nn::Module& module) { layer_of(module).reset(); }
 TORCHLET_OP("reset_parameters(Module module) -> ()")
 void reset_parameters(nn::Module& module) { layer_of(module).reset_parameters(); }
 
-TORCHLET_OP("from_pretrained(Tensor embeddings, bool freeze=True, int? padding_idx=None, float? max_norm=None, "
+TORCHLET_OP(
+    "from_pretrained(Tensor embeddings, bool freeze=True, int? padding_idx=None, float? max_norm=None, "
     "float norm_type=2.0, bool scale_grad_by_freq=False, bool sparse=False) -> Embedding")
-Value from_pretrained(const Tensor& embeddings, bool freeze, const Value& padding_idx, const Value& max_norm, double norm_type, bool scale_grad_by_freq, bool sparse) {
-  const nn::Options options(nn::EmbeddingOptions::kKind, {0, 0, padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse, Value(), freeze});
+Value from_pretrained(const Tensor& embeddings, bool freeze, const Value& padding_idx, const Value& max_norm,
+                      double norm_type, bool scale_grad_by_freq, bool sparse) {
+  const nn::Options options(nn::EmbeddingOptions::kKind,
+                            {0, 0, padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse, Value(), freeze});
   return nn::module_value(nn::Embedding::from_pretrained(embeddings, nn::EmbeddingOptions(options)));
 }
 
-TORCHLET_OP("bag_from_pretrained(Tensor embeddings, bool freeze=True, float? max_norm=None, float norm_type=2.0, "
+TORCHLET_OP(
+    "bag_from_pretrained(Tensor embeddings, bool freeze=True, float? max_norm=None, float norm_type=2.0, "
     "bool scale_grad_by_freq=False, str{sum|mean|max} mode='mean', bool sparse=False, "
     "bool include_last_offset=False, int? padding_idx=None) -> EmbeddingBag")
-Value bag_from_pretrained(const Tensor& embeddings, bool /*freeze*/, const Value& max_norm, double norm_type, bool scale_grad_by_freq,
-                          const Value& mode, bool sparse, bool include_last_offset, const Value& padding_idx) {
-  const nn::Options options(nn::EmbeddingBagOptions::kKind, {0, 0, max_norm, norm_type, scale_grad_by_freq, mode, sparse, Value(), include_last_offset, padding_idx});
+Value bag_from_pretrained(const Tensor& embeddings, bool /*freeze*/, const Value& max_norm, double norm_type,
+                          bool scale_grad_by_freq, const Value& mode, bool sparse, bool include_last_offset,
+                          const Value& padding_idx) {
+  const nn::Options options(nn::EmbeddingBagOptions::kKind, {0, 0, max_norm, norm_type, scale_grad_by_freq, mode,
+                                                             sparse, Value(), include_last_offset, padding_idx});
   return nn::module_value(nn::EmbeddingBag::from_pretrained(embeddings, nn::EmbeddingBagOptions(options)));
 }
 
 TORCHLET_OP("generate_square_subsequent_mask(int sz, $DEVICE) -> Tensor")
-Tensor generate_square_subsequent_mask(int64_t sz, std::optional<DType> dtype) { return nn::Transformer::generate_square_subsequent_mask(sz, dtype); }
+Tensor generate_square_subsequent_mask(int64_t sz, std::optional<DType> dtype) {
+  return nn::Transformer::generate_square_subsequent_mask(sz, dtype);
+}
 
 }  // namespace torchlet::bindings

@@ -57,7 +57,9 @@ int64_t create_module(std::string_view kind) {
 }
 
 TORCHLET_OP("insert(Module sequence, int index, Module module) -> ()")
-void insert(nn::Module& sequence, int64_t index, const nn::ModulePtr& module) { sequence_of(sequence).insert(index, module); }
+void insert(nn::Module& sequence, int64_t index, const nn::ModulePtr& module) {
+  sequence_of(sequence).insert(index, module);
+}
 
 TORCHLET_OP("pop(Module sequence, int key) -> Module")
 Value pop(nn::Module& sequence, int64_t key) { return nn::module_value(sequence_of(sequence).pop(key)); }

@@ -8,14 +8,17 @@ import { Tensor } from './tensor.js';
 import { is_plain_object } from './wire.js';
 
 /** Items by name: an object, or pairs in an array, a `Map` or another dictionary. */
-export type Entries<Item> = Readonly<Record<string, Item>> | Iterable<readonly [name: string, item: Item]> | Dictionary<Item>;
+export type Entries<Item> =
+  Readonly<Record<string, Item>> | Iterable<readonly [name: string, item: Item]> | Dictionary<Item>;
 
 /** Adds or replaces. As in PyTorch, a plain tensor becomes a parameter that shares its storage. */
 export function add_item(container: Module, name: string, kind: SlotKind, item: unknown): void {
   const wants_module = kind === SlotKind.module;
   if (wants_module ? !is_module(item) : !(item instanceof Tensor)) {
     const wanted = wants_module ? 'a module' : 'a tensor';
-    throw new TypeError(`${host._name(container)}: item '${name}' must be ${wanted}, got ${item === null ? 'null' : typeof item}`);
+    throw new TypeError(
+      `${host._name(container)}: item '${name}' must be ${wanted}, got ${item === null ? 'null' : typeof item}`,
+    );
   }
   const value = wants_module || item instanceof Parameter ? item : new Parameter(item as Tensor);
   (container[STATE].slots.size === 0 ? register : register_next)(container, name, kind, value);
@@ -49,7 +52,9 @@ const holds = <Item>(dictionary: Dictionary<Item>, key: string): boolean =>
 
 function read_item<Item>(dictionary: Dictionary<Item>, key: string): Item {
   if (holds(dictionary, key)) return read_slot(dictionary, key) as Item;
-  throw new RangeError(`${host._name(dictionary)}: there is no key '${key}'; the keys are ${keys_of(dictionary).join(', ')}`);
+  throw new RangeError(
+    `${host._name(dictionary)}: there is no key '${key}'; the keys are ${keys_of(dictionary).join(', ')}`,
+  );
 }
 
 function remove_item(dictionary: Module, key: string): void {

@@ -34,7 +34,9 @@ export function options_from(options_class: OptionsClass, source: Options['_sour
 
 /** @param field_list Each field's Python name, then a colon and its C++ name if that differs. */
 export function define_options(kind: number, name: string, field_list: string): unknown {
-  const make = (args: unknown[]): Options['_source'] => ({ values: host._make_options(kind, as_options(options_class, args)) });
+  const make = (args: unknown[]): Options['_source'] => ({
+    values: host._make_options(kind, as_options(options_class, args)),
+  });
   const options_class = class extends Options {
     static fields: string[] = [];
 
@@ -55,7 +57,12 @@ export function define_options(kind: number, name: string, field_list: string): 
       if (value.length > 1 || value[0] === undefined) throw new TypeError(`${name}: ${accessor} takes one value`);
       const source = this._source;
       if ('values' in source) this._source = make([{ ...source.values, [field]: value[0] }]);
-      else host._set_options(source.module, source.accessor, as_options(options_class, [{ [field]: value[0] }])[0] as Fields);
+      else
+        host._set_options(
+          source.module,
+          source.accessor,
+          as_options(options_class, [{ [field]: value[0] }])[0] as Fields,
+        );
       return this;
     }
     Object.defineProperty(options_class.prototype, accessor, { value: get_or_set, writable: true });

@@ -15,7 +15,8 @@ function length_of(list: Module): number {
 }
 
 function append_all(list: Module, values: unknown): void {
-  for (const value of items_of(list, values, 'values')) add_item(list, String(length_of(list)), SlotKind.parameter, value);
+  for (const value of items_of(list, values, 'values'))
+    add_item(list, String(length_of(list)), SlotKind.parameter, value);
 }
 
 /** Holds parameters, named by position. A plain tensor becomes a parameter that shares its storage. */

@@ -23,8 +23,8 @@ constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 size_t whole_steps(size_t count) { return (count + kStep - 1) / kStep * kStep; }
 
 // A depth below the matrix's own is right only within one panel.
-void multiply_tile(size_t rows, size_t depth, size_t columns, const float* input, size_t input_stride, const float* panel,
-                   float* output, size_t output_stride) {
+void multiply_tile(size_t rows, size_t depth, size_t columns, const float* input, size_t input_stride,
+                   const float* panel, float* output, size_t output_stride) {
   xnnpack::kGemm(rows, columns, depth * sizeof(float), input, input_stride * sizeof(float), panel, output,
                  output_stride * sizeof(float), kPanelColumns * sizeof(float), &xnnpack::kNoParameters);
 }
@@ -68,6 +68,7 @@ Attention::Attention(const AttentionPlan& plan)
       row_length_(whole_steps(plan.keys)),
       scores_(Buffer::of<float>(int64_t{kTileRows} * row_length_)),
       staged_mask_(Buffer::of<float>(row_length_)) {
+  if (plan.dropout > 0) draws_ = Buffer::of<float>(row_length_);
   if (plan.queries <= kMostUnpackedRows || plan.key_features == 0) return;
   keys_.emplace(plan.key_features, plan.keys);
   values_.emplace(plan.keys, plan.value_features);
@@ -81,12 +82,14 @@ void Attention::run(const AttentionHead& head) {
     score(head, first, rows, visible);
 
     std::array<float, kTileRows> factors;
-    for (size_t row = 0; row < rows; ++row) factors[row] = weigh(head, first + row, scores_.data<float>() + (row * row_length_), visible);
+    for (size_t row = 0; row < rows; ++row)
+      factors[row] = weigh(head, first + row, scores_.data<float>() + (row * row_length_), visible);
 
     // The outputs are normalised in place of the weights, which are usually many more.
     float* output = head.output + (first * plan_.output_stride);
     mix(head, rows, visible, output);
-    for (size_t row = 0; row < rows; ++row, output += plan_.output_stride) scale_row(output, plan_.value_features, factors[row], output);
+    for (size_t row = 0; row < rows; ++row, output += plan_.output_stride)
+      scale_row(output, plan_.value_features, factors[row], output);
   }
 }
 
@@ -102,17 +105,20 @@ void Attention::score(const AttentionHead& head, size_t first, size_t rows, size
     multiply_tile(rows, plan_.key_features, visible, queries, plan_.query_stride, keys_->panel(0), scores, row_length_);
   } else if (plan_.key_features == 1) {
     for (size_t row = 0; row < rows; ++row) {
-      for (size_t key = 0; key < visible; ++key) scores[(row * row_length_) + key] = queries[row * plan_.query_stride] * head.key[key * plan_.key_stride];
+      for (size_t key = 0; key < visible; ++key)
+        scores[(row * row_length_) + key] = queries[row * plan_.query_stride] * head.key[key * plan_.key_stride];
     }
   } else {
-    multiply_unpacked(rows, plan_.key_features, visible, queries, plan_.query_stride, {head.key, 1, plan_.key_stride}, scores, row_length_);
+    multiply_unpacked(rows, plan_.key_features, visible, queries, plan_.query_stride, {head.key, 1, plan_.key_stride},
+                      scores, row_length_);
   }
 }
 
 const float* Attention::mask_row(const Block& mask, size_t query) {
   Block row = mask;
   row.data += query * mask.row_step;
-  if (mask.dtype == DType::kFloat32 && mask.column_step == sizeof(float)) return reinterpret_cast<const float*>(row.data);
+  if (mask.dtype == DType::kFloat32 && mask.column_step == sizeof(float))
+    return reinterpret_cast<const float*>(row.data);
 
   auto* staged = staged_mask_.data<float>();
   if (std::exchange(staged_source_, row.data) == row.data) return staged;
@@ -129,7 +135,8 @@ float Attention::weigh(const AttentionHead& head, size_t query, float* scores, s
   if (head.mask.data != nullptr) {
     const float* mask = mask_row(head.mask, query);
     const Float4 factor = simd::splat(std::exchange(scale, 1));
-    for (size_t at = 0; at < visible; at += kLanes) store(scores + at, simd::multiply_add(load(scores + at), factor, load(mask + at)));
+    for (size_t at = 0; at < visible; at += kLanes)
+      store(scores + at, simd::multiply_add(load(scores + at), factor, load(mask + at)));
   } else if (scale <= 0) {
     scale_row(scores, visible, std::exchange(scale, 1), scores);
   }
@@ -142,8 +149,11 @@ float Attention::weigh(const AttentionHead& head, size_t query, float* scores, s
   const float factor = total == 0 ? 0 : 1 / total;
 
   if (plan_.dropout > 0) {
-    const float kept = 1 / (1 - plan_.dropout);
-    for (size_t at = 0; at < visible; ++at) scores[at] *= random_.uniform() < plan_.dropout ? 0 : kept;
+    auto* draws = draws_.data<float>();
+    random_.fill_uniform({draws, visible}, 0, 1);
+    const Float4 kept = simd::splat(1 / (1 - plan_.dropout));
+    for (size_t at = 0; at < visible; at += kLanes)
+      store(scores + at, load(scores + at) * (load(draws + at) < plan_.dropout ? Float4{} : kept), visible - at);
   }
   if (head.weights != nullptr) {
     float* weights = head.weights + (query * plan_.keys);
@@ -157,12 +167,14 @@ void Attention::mix(const AttentionHead& head, size_t rows, size_t visible, floa
   const auto* weights = scores_.data<float>();
   const size_t features = plan_.value_features;
   if (!values_) {
-    multiply_unpacked(rows, visible, features, weights, row_length_, {head.value, plan_.value_stride, 1}, output, plan_.output_stride);
+    multiply_unpacked(rows, visible, features, weights, row_length_, {head.value, plan_.value_stride, 1}, output,
+                      plan_.output_stride);
     return;
   }
   const size_t width = visible == plan_.keys ? features : kPanelColumns;
   for (size_t column = 0; column < features; column += width) {
-    multiply_tile(rows, visible, std::min(width, features - column), weights, row_length_, values_->panel(column), output + column, plan_.output_stride);
+    multiply_tile(rows, visible, std::min(width, features - column), weights, row_length_, values_->panel(column),
+                  output + column, plan_.output_stride);
   }
 }
 

@@ -59,6 +59,7 @@ class Attention {
   size_t row_length_;
   Buffer scores_;
   Buffer staged_mask_;
+  Buffer draws_;
   /// Absent when there are too few queries to repay packing.
   std::optional<PackedMatrix> keys_;
   std::optional<PackedMatrix> values_;

@@ -99,8 +99,10 @@ Offsets::Offsets(const Dims& shape, const Dims& strides) {
 void combine_run(Combine combine, DType dtype, std::byte* target, const std::byte* source, size_t bytes) {
   if (combine == Combine::kReplace) {
     copy_run(target, source, bytes);
-  } else if (dtype == DType::kFloat32 && bytes >= kVectorBytes && (combine == Combine::kAdd || combine == Combine::kMax)) {
-    combine_floats(combine, reinterpret_cast<float*>(target), reinterpret_cast<const float*>(source), bytes / sizeof(float));
+  } else if (dtype == DType::kFloat32 && bytes >= kVectorBytes &&
+             (combine == Combine::kAdd || combine == Combine::kMax)) {
+    combine_floats(combine, reinterpret_cast<float*>(target), reinterpret_cast<const float*>(source),
+                   bytes / sizeof(float));
   } else {
     visit_dtype(dtype, [&]<class T>(T) {
       combine_values(combine, reinterpret_cast<T*>(target), reinterpret_cast<const T*>(source), bytes / sizeof(T));
@@ -112,7 +114,8 @@ void gather(const Places& places, std::byte* listed) {
   const size_t size = element_size(places.dtype);
   const size_t bytes = places.run * size;
   if (size == sizeof(float) && places.run == 1) {
-    walk(places, sizeof(float), sizeof(float), [=](const std::byte* place, size_t at) { std::memcpy(listed + at, place, sizeof(float)); });
+    walk(places, sizeof(float), sizeof(float),
+         [=](const std::byte* place, size_t at) { std::memcpy(listed + at, place, sizeof(float)); });
   } else {
     walk(places, size, bytes, [=](const std::byte* place, size_t at) { copy_run(listed + at, place, bytes); });
   }
@@ -129,7 +132,8 @@ void scatter(const Places& places, const std::byte* listed, Combine combine) {
       target = combine == Combine::kAdd ? target + given : given;
     });
   } else {
-    walk(places, size, bytes, [=](std::byte* place, size_t at) { combine_run(combine, dtype, place, listed + at, bytes); });
+    walk(places, size, bytes,
+         [=](std::byte* place, size_t at) { combine_run(combine, dtype, place, listed + at, bytes); });
   }
 }
 

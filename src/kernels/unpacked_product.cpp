@@ -30,13 +30,16 @@ void dot_columns(size_t depth, const float* input, const float* first, size_t st
   }
   for (; at < depth; at += kLanes) {
 #pragma unroll
-    for (size_t lane = 0; lane < kLanes; ++lane) even[lane] += simd::first_lanes(load(input + at) * load(columns[lane] + at), depth - at, 0);
+    for (size_t lane = 0; lane < kLanes; ++lane)
+      even[lane] += simd::first_lanes(load(input + at) * load(columns[lane] + at), depth - at, 0);
   }
 
   const auto add_pairs = [](Float4 a, Float4 b) {
     return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
   };
-  simd::store(output, add_pairs(add_pairs(even[0] + odd[0], even[1] + odd[1]), add_pairs(even[2] + odd[2], even[3] + odd[3])), count);
+  simd::store(output,
+              add_pairs(add_pairs(even[0] + odd[0], even[1] + odd[1]), add_pairs(even[2] + odd[2], even[3] + odd[3])),
+              count);
 }
 
 // The right side's rows are dense: adds `kSteps` of them, scaled, to the output, so that each is read in order.
@@ -48,7 +51,8 @@ void add_rows(size_t columns, const float* input, const float* first, size_t str
   const auto sum_at = [&](size_t at) {
     Float4 sum = load(output + at);
 #pragma unroll
-    for (size_t step = 0; step < kSteps; ++step) sum = simd::multiply_add(factors[step], load(first + (step * stride) + at), sum);
+    for (size_t step = 0; step < kSteps; ++step)
+      sum = simd::multiply_add(factors[step], load(first + (step * stride) + at), sum);
     return sum;
   };
 
@@ -65,8 +69,8 @@ void multiply_unpacked(size_t rows, size_t depth, size_t columns, const float* i
   if (right.row_stride == 1 && depth > 1) {
     for (size_t column = 0; column < columns; column += kLanes) {
       for (size_t row = 0; row < rows; ++row) {
-        dot_columns(depth, input + (row * input_stride), right.data + (column * right.column_stride), right.column_stride,
-                    columns - column, output + (row * output_stride) + column);
+        dot_columns(depth, input + (row * input_stride), right.data + (column * right.column_stride),
+                    right.column_stride, columns - column, output + (row * output_stride) + column);
       }
     }
     return;
@@ -77,8 +81,9 @@ void multiply_unpacked(size_t rows, size_t depth, size_t columns, const float* i
   for (size_t step = 0; step < depth;) {
     const bool is_full = step + kSteps <= depth;
     for (size_t row = 0; row < rows; ++row) {
-      (is_full ? add_rows<kSteps> : add_rows<1>)(columns, input + (row * input_stride) + step, right.data + (step * right.row_stride),
-                                                 right.row_stride, output + (row * output_stride));
+      (is_full ? add_rows<kSteps> : add_rows<1>)(columns, input + (row * input_stride) + step,
+                                                 right.data + (step * right.row_stride), right.row_stride,
+                                                 output + (row * output_stride));
     }
     step += is_full ? kSteps : 1;
   }

@@ -101,7 +101,9 @@ TORCHLET_INLINE Float4 exp2_of_weight(Float4 x) {
   // Adding 1.5 × 2²³ rounds x, and leaves it in the low bits, here with the exponent's bias.
   const Float4 shift = constant<0x1.8p23F + 127>();
   const Float4 rounded = x + shift;
-  const Float4 value = polynomial<1.3264727e-3F, 9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F>(x - (rounded - shift)) * from_bits(bits_of(rounded) << detail::kMantissaBits);
+  const Float4 value = polynomial<1.3264727e-3F, 9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F>(
+                           x - (rounded - shift)) *
+                       from_bits(bits_of(rounded) << detail::kMantissaBits);
   return wasm_v128_andnot(value, x < constant<-90.0F>());
 }
 

@@ -24,7 +24,8 @@ std::string describe_parameters(const Slots& slots, std::string_view (*name_type
 }
 
 std::string_view tensor_class_name(DType dtype) {
-  static constexpr std::array<const char*, kDTypeCount> kNames = {"BoolTensor", "ByteTensor", "CharTensor", "IntTensor", "LongTensor", "FloatTensor", "ComplexFloatTensor"};
+  static constexpr std::array<const char*, kDTypeCount> kNames = {
+      "BoolTensor", "ByteTensor", "CharTensor", "IntTensor", "LongTensor", "FloatTensor", "ComplexFloatTensor"};
   return kNames[static_cast<size_t>(dtype)];
 }
 
@@ -32,7 +33,8 @@ std::string_view tensor_class_name(DType dtype) {
 
 const ModulePtr& ModuleSequence::at(int64_t index) const {
   int64_t remaining = index < 0 ? index + size() : index;
-  if (size() == slots_.size() && remaining >= 0 && remaining < size()) return slots_[static_cast<size_t>(remaining)].module;
+  if (size() == slots_.size() && remaining >= 0 && remaining < size())
+    return slots_[static_cast<size_t>(remaining)].module;
   for (const Slot& slot : slots_) {
     if (slot.kind == Slot::Kind::kModule && remaining-- == 0) return slot.module;
   }
@@ -54,9 +56,11 @@ std::string ModuleSequence::free_name(size_t position) const {
 
 size_t ModuleSequence::position_to_insert(int64_t index) const {
   const auto count = static_cast<int64_t>(size());
-  if (index < -count || index > count) fail<ErrorKind::kRange>("index {} is out of range for a {} of {} modules", index, name(), count);
+  if (index < -count || index > count)
+    fail<ErrorKind::kRange>("index {} is out of range for a {} of {} modules", index, name(), count);
   for (int64_t position = 0; position < count; ++position) {
-    TORCHLET_CHECK(slots_.find(format("{}", position)) != nullptr, "cannot insert into a {} whose modules have names", name());
+    TORCHLET_CHECK(slots_.find(format("{}", position)) != nullptr, "cannot insert into a {} whose modules have names",
+                   name());
   }
   return static_cast<size_t>(index < 0 ? index + count : index);
 }

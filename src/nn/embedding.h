@@ -25,7 +25,8 @@ class Embedding : public EmbeddingTable {
 
  public:
   /// A layer whose weight shares the storage of `embeddings`, which also replaces the sizes in `options`.
-  static std::shared_ptr<Embedding> from_pretrained(const Tensor& embeddings, EmbeddingOptions options = EmbeddingOptions(0, 0)) {
+  static std::shared_ptr<Embedding> from_pretrained(const Tensor& embeddings,
+                                                    EmbeddingOptions options = EmbeddingOptions(0, 0)) {
     set_table(options, embeddings);
     return std::make_shared<Embedding>(options);
   }
@@ -50,7 +51,8 @@ class EmbeddingBag : public EmbeddingTable {
 
  public:
   /// A layer whose weight shares the storage of `embeddings`, which also replaces the sizes in `options`.
-  static std::shared_ptr<EmbeddingBag> from_pretrained(const Tensor& embeddings, EmbeddingBagOptions options = EmbeddingBagOptions(0, 0)) {
+  static std::shared_ptr<EmbeddingBag> from_pretrained(const Tensor& embeddings,
+                                                       EmbeddingBagOptions options = EmbeddingBagOptions(0, 0)) {
     set_table(options, embeddings);
     return std::make_shared<EmbeddingBag>(options);
   }

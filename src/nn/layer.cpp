@@ -66,7 +66,9 @@ void Layer::reset_parameters() {
   }
 }
 
-bool Layer::is_built(std::string_view name) const { return std::ranges::find(built_names_, name) != built_names_.end(); }
+bool Layer::is_built(std::string_view name) const {
+  return std::ranges::find(built_names_, name) != built_names_.end();
+}
 
 Options& Layer::options_named(std::string_view accessor) {
   TORCHLET_CHECK(accessor == "options", "{} has no {}()", name(), accessor);

@@ -33,11 +33,14 @@ class Linear : public Layer {
 
 /// For each output, input1 × that output's matrix of weights × input2, plus its bias.
 class Bilinear : public Layer {
-  TORCHLET_LAYER(Bilinear, "int in1_features, int in2_features, int out_features, bool bias=True, $DEVICE", "Tensor weight, Tensor? bias");
+  TORCHLET_LAYER(Bilinear, "int in1_features, int in2_features, int out_features, bool bias=True, $DEVICE",
+                 "Tensor weight, Tensor? bias");
 
  public:
   TORCHLET_METHOD("forward(Tensor input1, Tensor input2) -> Tensor")
-  Tensor compute(const Tensor& input1, const Tensor& input2) const { return ops::bilinear(input1, input2, weight(), bias()); }
+  Tensor compute(const Tensor& input1, const Tensor& input2) const {
+    return ops::bilinear(input1, input2, weight(), bias());
+  }
 
  private:
   void build() override {

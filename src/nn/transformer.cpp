@@ -26,8 +26,14 @@ struct Inherited {
   std::string_view own;
   std::string_view in_descendant;
 };
-constexpr std::array<Inherited, 8> kInherited = {{{"nhead", "nhead"}, {"nhead", "num_heads"}, {"dropout", "dropout"}, {"dropout", "p"},
-    {"layer_norm_eps", "layer_norm_eps"}, {"layer_norm_eps", "eps"}, {"batch_first", "batch_first"}, {"norm_first", "norm_first"}}};
+constexpr std::array<Inherited, 8> kInherited = {{{"nhead", "nhead"},
+                                                  {"nhead", "num_heads"},
+                                                  {"dropout", "dropout"},
+                                                  {"dropout", "p"},
+                                                  {"layer_norm_eps", "layer_norm_eps"},
+                                                  {"layer_norm_eps", "eps"},
+                                                  {"batch_first", "batch_first"},
+                                                  {"norm_first", "norm_first"}}};
 
 struct Keyword {
   const char* name;
@@ -43,12 +49,19 @@ Value by_name(std::initializer_list<Keyword> keywords) {
 }
 
 Value decoder_keywords(const Tensor& tgt_mask, const Tensor& memory_mask, const Tensor& tgt_key_padding_mask,
-                       const Tensor& memory_key_padding_mask, std::optional<bool> tgt_is_causal, bool memory_is_causal) {
-  return by_name({{"tgt_mask", tgt_mask}, {"memory_mask", memory_mask}, {"tgt_key_padding_mask", tgt_key_padding_mask},
-                  {"memory_key_padding_mask", memory_key_padding_mask}, {"tgt_is_causal", tgt_is_causal}, {"memory_is_causal", memory_is_causal}});
+                       const Tensor& memory_key_padding_mask, std::optional<bool> tgt_is_causal,
+                       bool memory_is_causal) {
+  return by_name({{"tgt_mask", tgt_mask},
+                  {"memory_mask", memory_mask},
+                  {"tgt_key_padding_mask", tgt_key_padding_mask},
+                  {"memory_key_padding_mask", memory_key_padding_mask},
+                  {"tgt_is_causal", tgt_is_causal},
+                  {"memory_is_causal", memory_is_causal}});
 }
 
-ModulePtr make(const LayerKind& kind, ValueList arguments) { return Layer::create(kind, Options(*kind.options, arguments)); }
+ModulePtr make(const LayerKind& kind, ValueList arguments) {
+  return Layer::create(kind, Options(*kind.options, arguments));
+}
 
 // What a child returned must be a tensor; a user's may return anything.
 Tensor result_of(std::string_view child, const Value& result) {
@@ -95,7 +108,9 @@ Value TransformerPart::call_child(std::string_view name, ValueList arguments) co
   return module->call(arguments);
 }
 
-Tensor TransformerPart::run_child(std::string_view name, ValueList arguments) const { return result_of(name, call_child(name, arguments)); }
+Tensor TransformerPart::run_child(std::string_view name, ValueList arguments) const {
+  return result_of(name, call_child(name, arguments));
+}
 
 ModulePtr TransformerPart::make_norm() const {
   return make(LayerNorm::kKind, {option("d_model"), option("layer_norm_eps"), true, option("bias")});
@@ -135,7 +150,10 @@ Tensor TransformerBlock::run(Tensor input, std::initializer_list<Attending> atte
 Tensor TransformerBlock::attend(const Attending& attending, const Tensor& input) const {
   const Tensor& source = attending.memory.defined() ? attending.memory : input;
   const Value result = call_child(attending.child, {input, source, source,
-       by_name({{"attn_mask", attending.mask}, {"key_padding_mask", attending.key_padding_mask}, {"need_weights", false}, {"is_causal", attending.is_causal}})});
+                                                    by_name({{"attn_mask", attending.mask},
+                                                             {"key_padding_mask", attending.key_padding_mask},
+                                                             {"need_weights", false},
+                                                             {"is_causal", attending.is_causal}})});
   if (!result.is_list() || result.items().empty()) {
     fail<ErrorKind::kType>("{} must return [output, weights], got {}", attending.child, result.describe());
   }
@@ -158,7 +176,8 @@ void TransformerBlock::build_around(std::initializer_list<const char*> attention
   const Value& bias = option("bias");
   const Value& dropout = option("dropout");
   for (const char* name : attentions) {
-    register_module(name, make(MultiheadAttention::kKind, {size, option("nhead"), dropout, bias, by_name({{"batch_first", option("batch_first")}})}));
+    register_module(name, make(MultiheadAttention::kKind, {size, option("nhead"), dropout, bias,
+                                                           by_name({{"batch_first", option("batch_first")}})}));
   }
   register_module("linear1", make(Linear::kKind, {size, option("dim_feedforward"), bias}));
   register_module("dropout", make(Dropout::kKind, {dropout}));
@@ -166,8 +185,10 @@ void TransformerBlock::build_around(std::initializer_list<const char*> attention
 
   const size_t steps = attentions.size() + 1;
   for (size_t step = 1; step <= steps; ++step) register_module(format("norm{}", step), make_norm());
-  for (size_t step = 1; step <= steps; ++step) register_module(format("dropout{}", step), make(Dropout::kKind, {dropout}));
-  if (const Value& activation = option("activation"); activation.kind() == Value::Kind::kModule) register_module("activation", to_module(activation));
+  for (size_t step = 1; step <= steps; ++step)
+    register_module(format("dropout{}", step), make(Dropout::kKind, {dropout}));
+  if (const Value& activation = option("activation"); activation.kind() == Value::Kind::kModule)
+    register_module("activation", to_module(activation));
 }
 
 void TransformerStack::reset() {
@@ -185,7 +206,8 @@ void TransformerStack::build() {
 }
 
 void TransformerStack::options_changed(const Options& changed, const Options& previous) {
-  TORCHLET_CHECK(changed["num_layers"] == previous["num_layers"], "num_layers is taken only by the constructor; append to layers or pop from it instead");
+  TORCHLET_CHECK(changed["num_layers"] == previous["num_layers"],
+                 "num_layers is taken only by the constructor; append to layers or pop from it instead");
   Layer::options_changed(changed, previous);  // NOLINT(bugprone-parent-virtual-call): there is nothing to pass on.
 }
 
@@ -194,7 +216,8 @@ Tensor TransformerStack::run(Values arguments) const {
   TORCHLET_CHECK(layers && layers->slots().module_count() > 0, "needs at least one layer, got none");
   // By position and with a reference of our own, since a hook may change the layers while they run.
   for (size_t index = 0; index < layers->slots().size(); ++index) {  // NOLINT(modernize-loop-convert)
-    if (const ModulePtr layer = layers->slots()[index].module) arguments[0] = result_of("a layer", layer->call(arguments));
+    if (const ModulePtr layer = layers->slots()[index].module)
+      arguments[0] = result_of("a layer", layer->call(arguments));
   }
   return find_child("norm") ? run_child("norm", {arguments[0]}) : arguments[0].to_tensor();
 }
@@ -221,16 +244,22 @@ bool TransformerStack::is_causal_for(const Tensor& input, const Tensor& mask, st
   return true;
 }
 
-Tensor TransformerEncoder::compute(const Tensor& src, const Tensor& mask, const Tensor& src_key_padding_mask, std::optional<bool> is_causal) const {
+Tensor TransformerEncoder::compute(const Tensor& src, const Tensor& mask, const Tensor& src_key_padding_mask,
+                                   std::optional<bool> is_causal) const {
   const Tensor added = ops::additive_mask(mask, "mask");
-  return run({src, by_name({{"src_mask", added}, {"is_causal", is_causal_for(src, added, is_causal)},
-                            {"src_key_padding_mask", ops::additive_mask(src_key_padding_mask, "src_key_padding_mask")}})});
+  return run(
+      {src, by_name({{"src_mask", added},
+                     {"is_causal", is_causal_for(src, added, is_causal)},
+                     {"src_key_padding_mask", ops::additive_mask(src_key_padding_mask, "src_key_padding_mask")}})});
 }
 
-Tensor TransformerDecoder::compute(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask, const Tensor& memory_mask,
-                 const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask, std::optional<bool> tgt_is_causal, bool memory_is_causal) const {
-  return run({tgt, memory, decoder_keywords(tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask,
-                                            is_causal_for(tgt, tgt_mask, tgt_is_causal), memory_is_causal)});
+Tensor TransformerDecoder::compute(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask,
+                                   const Tensor& memory_mask, const Tensor& tgt_key_padding_mask,
+                                   const Tensor& memory_key_padding_mask, std::optional<bool> tgt_is_causal,
+                                   bool memory_is_causal) const {
+  return run({tgt, memory,
+              decoder_keywords(tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask,
+                               is_causal_for(tgt, tgt_mask, tgt_is_causal), memory_is_causal)});
 }
 
 Tensor Transformer::generate_square_subsequent_mask(int64_t size, std::optional<DType> dtype) {
@@ -238,16 +267,25 @@ Tensor Transformer::generate_square_subsequent_mask(int64_t size, std::optional<
   return ops::to(ops::triu(ops::full({size, size}, kBlocked), 1), dtype);
 }
 
-Tensor Transformer::compute(const Tensor& src, const Tensor& tgt, const Tensor& src_mask, const Tensor& tgt_mask, const Tensor& memory_mask,
-                 const Tensor& src_key_padding_mask, const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask,
-                 std::optional<bool> src_is_causal, std::optional<bool> tgt_is_causal, bool memory_is_causal) const {
+Tensor Transformer::compute(const Tensor& src, const Tensor& tgt, const Tensor& src_mask, const Tensor& tgt_mask,
+                            const Tensor& memory_mask, const Tensor& src_key_padding_mask,
+                            const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask,
+                            std::optional<bool> src_is_causal, std::optional<bool> tgt_is_causal,
+                            bool memory_is_causal) const {
   const int batch_axis = options_.batch_first() ? 0 : 1;
-  TORCHLET_CHECK(src.dim() != 3 || src.size(batch_axis) == tgt.size(batch_axis), "src and tgt must have one batch size, got shapes {} and {}", src.shape(), tgt.shape());
+  TORCHLET_CHECK(src.dim() != 3 || src.size(batch_axis) == tgt.size(batch_axis),
+                 "src and tgt must have one batch size, got shapes {} and {}", src.shape(), tgt.shape());
   TORCHLET_CHECK(src.size(-1) == options_.d_model() && tgt.size(-1) == options_.d_model(),
-                 "the last dimension of src and tgt must be d_model ({}), got shapes {} and {}", options_.d_model(), src.shape(), tgt.shape());
+                 "the last dimension of src and tgt must be d_model ({}), got shapes {} and {}", options_.d_model(),
+                 src.shape(), tgt.shape());
 
-  const Tensor memory = run_child("encoder", {src, by_name({{"mask", src_mask}, {"src_key_padding_mask", src_key_padding_mask}, {"is_causal", src_is_causal}})});
-  return run_child("decoder", {tgt, memory, decoder_keywords(tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask, tgt_is_causal, memory_is_causal)});
+  const Tensor memory = run_child(
+      "encoder",
+      {src,
+       by_name({{"mask", src_mask}, {"src_key_padding_mask", src_key_padding_mask}, {"is_causal", src_is_causal}})});
+  return run_child("decoder", {tgt, memory,
+                               decoder_keywords(tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask,
+                                                tgt_is_causal, memory_is_causal)});
 }
 
 void Transformer::reset() {
@@ -267,10 +305,15 @@ void Transformer::reset() {
 void Transformer::build() {
   const ModulePtr custom_encoder = options_.custom_encoder();
   const ModulePtr custom_decoder = options_.custom_decoder();
-  register_module("encoder", custom_encoder ? custom_encoder : make_stack(TransformerEncoder::kKind, TransformerEncoderLayer::kKind, "num_encoder_layers"));
-  register_module("decoder", custom_decoder ? custom_decoder : make_stack(TransformerDecoder::kKind, TransformerDecoderLayer::kKind, "num_decoder_layers"));
+  register_module("encoder", custom_encoder ? custom_encoder
+                                            : make_stack(TransformerEncoder::kKind, TransformerEncoderLayer::kKind,
+                                                         "num_encoder_layers"));
+  register_module("decoder", custom_decoder ? custom_decoder
+                                            : make_stack(TransformerDecoder::kKind, TransformerDecoderLayer::kKind,
+                                                         "num_decoder_layers"));
   for (const Tensor& parameter : parameters()) {
-    if (parameter.dim() > 1) ops::assign(parameter, ops::draw_lazily(parameter.shape(), xavier_uniform(parameter.shape())));
+    if (parameter.dim() > 1)
+      ops::assign(parameter, ops::draw_lazily(parameter.shape(), xavier_uniform(parameter.shape())));
   }
 }
 

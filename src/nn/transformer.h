@@ -4,9 +4,12 @@
 
 #include "nn/transformer.gen.h"
 
-TORCHLET_FRAGMENT(WIDTHS, "int dim_feedforward=2048, float dropout=0.1, str{relu|gelu}|Module|Callable activation='relu'")
-TORCHLET_FRAGMENT(NORMS, "float layer_norm_eps=1e-05, bool batch_first=False, bool norm_first=False, bool bias=True, $DEVICE")
-TORCHLET_FRAGMENT(TARGET, "Tensor tgt, Tensor memory, Tensor? tgt_mask=None, Tensor? memory_mask=None, "
+TORCHLET_FRAGMENT(WIDTHS,
+                  "int dim_feedforward=2048, float dropout=0.1, str{relu|gelu}|Module|Callable activation='relu'")
+TORCHLET_FRAGMENT(NORMS,
+                  "float layer_norm_eps=1e-05, bool batch_first=False, bool norm_first=False, bool bias=True, $DEVICE")
+TORCHLET_FRAGMENT(TARGET,
+                  "Tensor tgt, Tensor memory, Tensor? tgt_mask=None, Tensor? memory_mask=None, "
                   "Tensor? tgt_key_padding_mask=None, Tensor? memory_key_padding_mask=None")
 
 namespace torchlet::nn {
@@ -64,7 +67,8 @@ class TransformerEncoderLayer : public TransformerBlock {
                  "LayerNorm norm2, Dropout dropout1, Dropout dropout2");
 
  public:
-  TORCHLET_METHOD("forward(Tensor src, Tensor? src_mask=None, Tensor? src_key_padding_mask=None, bool is_causal=False) -> Tensor")
+  TORCHLET_METHOD(
+      "forward(Tensor src, Tensor? src_mask=None, Tensor? src_key_padding_mask=None, bool is_causal=False) -> Tensor")
   Tensor compute(const Tensor& src, const Tensor& src_mask, const Tensor& src_key_padding_mask, bool is_causal) const {
     return run(src, {{"self_attn", {}, src_mask, src_key_padding_mask, is_causal}});
   }
@@ -83,7 +87,8 @@ class TransformerDecoderLayer : public TransformerBlock {
  public:
   TORCHLET_METHOD("forward($TARGET, bool tgt_is_causal=False, bool memory_is_causal=False) -> Tensor")
   Tensor compute(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask, const Tensor& memory_mask,
-                 const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask, bool tgt_is_causal, bool memory_is_causal) const {
+                 const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask, bool tgt_is_causal,
+                 bool memory_is_causal) const {
     return run(tgt, {{"self_attn", {}, tgt_mask, tgt_key_padding_mask, tgt_is_causal},
                      {"multihead_attn", memory, memory_mask, memory_key_padding_mask, memory_is_causal}});
   }
@@ -112,13 +117,16 @@ class TransformerStack : public TransformerPart {
 /// `num_layers` copies of a layer, then an optional norm. `enable_nested_tensor` and `mask_check` concern only
 /// PyTorch's fast path, so padded positions get computed values here, not zeros.
 class TransformerEncoder : public TransformerStack {
-  TORCHLET_LAYER(TransformerEncoder,
-                 "Module encoder_layer, int num_layers, Module? norm=None, bool enable_nested_tensor=True, bool mask_check=True",
-                 "ModuleList layers");
+  TORCHLET_LAYER(
+      TransformerEncoder,
+      "Module encoder_layer, int num_layers, Module? norm=None, bool enable_nested_tensor=True, bool mask_check=True",
+      "ModuleList layers");
 
  public:
-  TORCHLET_METHOD("forward(Tensor src, Tensor? mask=None, Tensor? src_key_padding_mask=None, bool? is_causal=None) -> Tensor")
-  Tensor compute(const Tensor& src, const Tensor& mask, const Tensor& src_key_padding_mask, std::optional<bool> is_causal) const;
+  TORCHLET_METHOD(
+      "forward(Tensor src, Tensor? mask=None, Tensor? src_key_padding_mask=None, bool? is_causal=None) -> Tensor")
+  Tensor compute(const Tensor& src, const Tensor& mask, const Tensor& src_key_padding_mask,
+                 std::optional<bool> is_causal) const;
 };
 
 /// `num_layers` copies of a layer, then an optional norm.
@@ -128,7 +136,8 @@ class TransformerDecoder : public TransformerStack {
  public:
   TORCHLET_METHOD("forward($TARGET, bool? tgt_is_causal=None, bool memory_is_causal=False) -> Tensor")
   Tensor compute(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask, const Tensor& memory_mask,
-                 const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask, std::optional<bool> tgt_is_causal, bool memory_is_causal) const;
+                 const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask,
+                 std::optional<bool> tgt_is_causal, bool memory_is_causal) const;
 };
 
 /// An encoder and a decoder, as in "Attention Is All You Need".
@@ -146,9 +155,10 @@ class Transformer : public TransformerPart {
       "forward(Tensor src, Tensor tgt, Tensor? src_mask=None, Tensor? tgt_mask=None, Tensor? memory_mask=None, "
       "Tensor? src_key_padding_mask=None, Tensor? tgt_key_padding_mask=None, Tensor? memory_key_padding_mask=None, "
       "bool? src_is_causal=None, bool? tgt_is_causal=None, bool memory_is_causal=False) -> Tensor")
-  Tensor compute(const Tensor& src, const Tensor& tgt, const Tensor& src_mask, const Tensor& tgt_mask, const Tensor& memory_mask,
-                 const Tensor& src_key_padding_mask, const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask,
-                 std::optional<bool> src_is_causal, std::optional<bool> tgt_is_causal, bool memory_is_causal) const;
+  Tensor compute(const Tensor& src, const Tensor& tgt, const Tensor& src_mask, const Tensor& tgt_mask,
+                 const Tensor& memory_mask, const Tensor& src_key_padding_mask, const Tensor& tgt_key_padding_mask,
+                 const Tensor& memory_key_padding_mask, std::optional<bool> src_is_causal,
+                 std::optional<bool> tgt_is_causal, bool memory_is_causal) const;
 
   void reset() override;
 

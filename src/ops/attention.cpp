@@ -15,8 +15,11 @@ namespace {
 
 // As the query's, which they are grouped under.
 Dims batch_with_heads_of(const Tensor& query, const Tensor& tensor) {
-  TORCHLET_CHECK(query.dim() >= 3 && tensor.dim() >= 3 && (tensor.size(-3) == query.size(-3) || (tensor.size(-3) > 0 && query.size(-3) % tensor.size(-3) == 0)),
-                 "with enable_gqa, the heads of key and value must divide those of query, got shapes {} and {}", tensor.shape(), query.shape());
+  TORCHLET_CHECK(
+      query.dim() >= 3 && tensor.dim() >= 3 &&
+          (tensor.size(-3) == query.size(-3) || (tensor.size(-3) > 0 && query.size(-3) % tensor.size(-3) == 0)),
+      "with enable_gqa, the heads of key and value must divide those of query, got shapes {} and {}", tensor.shape(),
+      query.shape());
   Dims batch = batch_shape(tensor);
   batch.back() = query.size(-3);
   return batch;
@@ -24,10 +27,13 @@ Dims batch_with_heads_of(const Tensor& query, const Tensor& tensor) {
 
 }  // namespace
 
-void attend(const Tensor& query, const Tensor& key, const Tensor& value, const AttentionSettings& settings, const Tensor& output, const Tensor& weights) {
-  TORCHLET_CHECK(settings.dropout_p >= 0 && settings.dropout_p <= 1, "dropout_p must be between 0 and 1, got {}", settings.dropout_p);
+void attend(const Tensor& query, const Tensor& key, const Tensor& value, const AttentionSettings& settings,
+            const Tensor& output, const Tensor& weights) {
+  TORCHLET_CHECK(settings.dropout_p >= 0 && settings.dropout_p <= 1, "dropout_p must be between 0 and 1, got {}",
+                 settings.dropout_p);
   const Dims batch = batch_shape(output);
-  const Tensor mask = settings.mask.defined() ? expand(settings.mask, matrix_shape(batch, query.size(-2), key.size(-2))) : Tensor();
+  const Tensor mask =
+      settings.mask.defined() ? expand(settings.mask, matrix_shape(batch, query.size(-2), key.size(-2))) : Tensor();
   if (output.numel() == 0) return;
   if (key.size(-2) == 0) {
     zero_(output);
@@ -41,8 +47,14 @@ void attend(const Tensor& query, const Tensor& key, const Tensor& value, const A
   const std::optional<MatrixBatch> masks = mask.defined() ? std::optional(MatrixBatch(mask, batch)) : std::nullopt;
   Buffer::check_size(key.size(-2));
   const kernels::AttentionPlan plan{
-      .queries = queries.rows, .keys = keys.rows, .key_features = keys.columns, .value_features = values.columns,
-      .query_stride = queries.row_stride, .key_stride = keys.row_stride, .value_stride = values.row_stride, .output_stride = outputs.row_stride,
+      .queries = queries.rows,
+      .keys = keys.rows,
+      .key_features = keys.columns,
+      .value_features = values.columns,
+      .query_stride = queries.row_stride,
+      .key_stride = keys.row_stride,
+      .value_stride = values.row_stride,
+      .output_stride = outputs.row_stride,
       .scale = static_cast<float>(settings.scale.value_or(1 / std::sqrt(std::max<double>(keys.columns, 1)))),
       .is_causal = settings.is_causal,
       .dropout = static_cast<float>(settings.dropout_p),
@@ -67,13 +79,16 @@ TORCHLET_OP(
     "scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, "
     "float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor",
     functional)
-Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& attn_mask,
-                                    double dropout_p, bool is_causal, std::optional<double> scale, bool enable_gqa) {
+Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value,
+                                    const Tensor& attn_mask, double dropout_p, bool is_causal,
+                                    std::optional<double> scale, bool enable_gqa) {
   check_dtype(query, DType::kFloat32, "query");
   check_dtype(key, DType::kFloat32, "key");
   check_dtype(value, DType::kFloat32, "value");
-  TORCHLET_CHECK(query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2 && query.size(-1) == key.size(-1) && key.size(-2) == value.size(-2),
-                 "query, key and value must be [..., L, E], [..., S, E] and [..., S, Ev], got shapes {}, {} and {}", query.shape(), key.shape(), value.shape());
+  TORCHLET_CHECK(query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2 && query.size(-1) == key.size(-1) &&
+                     key.size(-2) == value.size(-2),
+                 "query, key and value must be [..., L, E], [..., S, E] and [..., S, Ev], got shapes {}, {} and {}",
+                 query.shape(), key.shape(), value.shape());
   TORCHLET_CHECK(!attn_mask.defined() || attn_mask.dtype() == DType::kBool || attn_mask.dtype() == DType::kFloat32,
                  "attn_mask must have dtype bool or float32, got {}", attn_mask.dtype());
 
@@ -87,7 +102,8 @@ Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, cons
 
   // Where PyTorch's fused kernel runs, the result has the query's order of strides, so merging the heads is free.
   const Dims shape = matrix_shape(batch, query.size(-2), value.size(-1));
-  const bool keeps_order = is_uniform && !query.is_contiguous() && dropout_p == 0 && (!attn_mask.defined() || attn_mask.dim() % 2 == 0);
+  const bool keeps_order =
+      is_uniform && !query.is_contiguous() && dropout_p == 0 && (!attn_mask.defined() || attn_mask.dim() % 2 == 0);
   Tensor output = keeps_order ? empty_for({query}, shape, DType::kFloat32) : Tensor();
   if (!keeps_order || output.stride(-1) != 1 || is_channels_last(output)) output = Tensor::empty(shape);
   attend(query, key, value, {attn_mask, dropout_p, is_causal, scale}, output, {});

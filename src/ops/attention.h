@@ -47,6 +47,7 @@ struct AttentionSettings {
 
 /// Fills `output`, [batch..., queries, features] with dense features, and any row-major `weights`. The inputs' own
 /// batch dimensions broadcast to the output's, except that the last may be any divisor: heads then share in groups.
-void attend(const Tensor& query, const Tensor& key, const Tensor& value, const AttentionSettings& settings, const Tensor& output, const Tensor& weights);
+void attend(const Tensor& query, const Tensor& key, const Tensor& value, const AttentionSettings& settings,
+            const Tensor& output, const Tensor& weights);
 
 }  // namespace torchlet::ops

@@ -65,7 +65,8 @@ struct Term {
       const int64_t label = labels[dim];
       const int64_t first = dim_of(label);
       if (first == dim) continue;
-      TORCHLET_CHECK(tensor.size(first) == tensor.size(dim), "a letter that an operand repeats must have one size, got shape {}", tensor.shape());
+      TORCHLET_CHECK(tensor.size(first) == tensor.size(dim),
+                     "a letter that an operand repeats must have one size, got shape {}", tensor.shape());
       tensor = movedim(diagonal(tensor, 0, first, dim), {-1}, {first});
       labels.erase(dim--);
     }
@@ -97,7 +98,8 @@ Term contract(Term left, Term right, Labels needed) {
 
   const Tensor first = left.as_matrices(batch, rows, depth);
   const Tensor second = right.as_matrices(batch, depth, columns);
-  return {reshape(depth.empty() ? mul(first, second) : matmul(first, second), joined(left.sizes_of(joined(batch, rows)), right.sizes_of(columns))),
+  return {reshape(depth.empty() ? mul(first, second) : matmul(first, second),
+                  joined(left.sizes_of(joined(batch, rows)), right.sizes_of(columns))),
           joined(joined(batch, rows), columns)};
 }
 
@@ -136,14 +138,16 @@ class Einsum {
     const size_t arrow = equation.find("->");
     std::string_view inputs = equation.substr(0, arrow);
     const auto count = std::ranges::count(inputs, ',') + 1;
-    TORCHLET_CHECK(count == operands.size(), "the equation '{}' needs {} operands, got {}", equation, count, operands.size());
+    TORCHLET_CHECK(count == operands.size(), "the equation '{}' needs {} operands, got {}", equation, count,
+                   operands.size());
     for (const Tensor& operand : operands) {
       const std::string_view text = inputs.substr(0, inputs.find(','));
       inputs.remove_prefix(std::min(text.size() + 1, inputs.size()));
       add_term(text, operand);
     }
 
-    const Subscripts output = arrow == std::string_view::npos ? implied_output() : Subscripts(equation.substr(arrow + 2));
+    const Subscripts output =
+        arrow == std::string_view::npos ? implied_output() : Subscripts(equation.substr(arrow + 2));
     output_ = output.labels(ellipsis_rank_);
     TORCHLET_CHECK(std::popcount(set_of(output_)) == output_.size() && (set_of(output_) & ~seen_) == 0,
                    "the output's letters must differ, and each be in some operand, got '{}'", equation);
@@ -173,7 +177,8 @@ class Einsum {
   void add_term(std::string_view text, const Tensor& operand) {
     const Subscripts subscripts(text);
     const int unnamed = operand.dim() - subscripts.letters.size();
-    TORCHLET_CHECK(unnamed == 0 || (unnamed > 0 && subscripts.ellipsis >= 0), "the subscripts '{}' must match the dimensions of shape {}", text, operand.shape());
+    TORCHLET_CHECK(unnamed == 0 || (unnamed > 0 && subscripts.ellipsis >= 0),
+                   "the subscripts '{}' must match the dimensions of shape {}", text, operand.shape());
     ellipsis_rank_ = std::max(ellipsis_rank_, unnamed);
 
     Term term{operand, subscripts.labels(unnamed)};
@@ -181,7 +186,9 @@ class Einsum {
       const int64_t label = term.labels[dim];
       const int64_t size = operand.shape()[dim];
       if (sizes_[label] == 1) sizes_[label] = size;
-      TORCHLET_CHECK(size == 1 || size == sizes_[label], "dimension {} of '{}' must have size {} or 1, as elsewhere, got shape {}", dim, text, sizes_[label], operand.shape());
+      TORCHLET_CHECK(size == 1 || size == sizes_[label],
+                     "dimension {} of '{}' must have size {} or 1, as elsewhere, got shape {}", dim, text,
+                     sizes_[label], operand.shape());
       repeated_ |= seen_ & only(label);
       seen_ |= only(label);
     }
@@ -212,7 +219,8 @@ std::pair<Dims, Dims> paired_dims(const Value& dims, int most) {
     const Tensor given = dims.to_tensor();
     const Dense<int64_t> numbers(given);
     if (given.numel() == 1) return paired_dims(numbers[0], most);
-    TORCHLET_CHECK(given.dim() == 2 && given.size(0) == 2, "a tensor of dims must have two rows, got shape {}", given.shape());
+    TORCHLET_CHECK(given.dim() == 2 && given.size(0) == 2, "a tensor of dims must have two rows, got shape {}",
+                   given.shape());
     const auto count = static_cast<size_t>(given.size(1));
     return {Dims(std::span(numbers.data(), count)), Dims(std::span(numbers.data() + count, count))};
   }
@@ -254,7 +262,9 @@ Tensor tensordot(const Tensor& a, const Tensor& b, const Value& dims) {
   for (int pair = 0; pair < of_a.size(); ++pair) {
     const int64_t size = a.size(of_a[pair]);
     const int64_t other_size = b.size(of_b[pair]);
-    TORCHLET_CHECK(size == other_size || size == 1 || other_size == 1, "paired dimensions must have one size, got {} of shape {} and {} of shape {}", of_a, a.shape(), of_b, b.shape());
+    TORCHLET_CHECK(size == other_size || size == 1 || other_size == 1,
+                   "paired dimensions must have one size, got {} of shape {} and {} of shape {}", of_a, a.shape(), of_b,
+                   b.shape());
     const int64_t label = wrap_dim(of_a[pair], a.dim());
     int64_t& other_label = right.labels[wrap_dim(of_b[pair], b.dim())];
     // Where one broadcasts, each side is summed alone.

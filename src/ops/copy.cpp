@@ -76,26 +76,34 @@ Tensor contiguous(const Tensor& self, std::optional<std::string_view> memory_for
 }
 
 /// This tensor in another dtype or memory format: itself if it has those and `copy` is false.
-TORCHLET_OP("to.dtype(Tensor(a) self, ScalarType? dtype, bool non_blocking=False, bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)",
-            method)
+TORCHLET_OP(
+    "to.dtype(Tensor(a) self, ScalarType? dtype, bool non_blocking=False, bool copy=False, $FORMAT? "
+    "memory_format=None) -> Tensor(a)",
+    method)
 TORCHLET_OP(
     "to.device(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, "
     "bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)",
     method)
-Tensor to(const Tensor& self, std::optional<DType> dtype, bool /*non_blocking*/, bool copy, std::optional<std::string_view> memory_format) {
+Tensor to(const Tensor& self, std::optional<DType> dtype, bool /*non_blocking*/, bool copy,
+          std::optional<std::string_view> memory_format) {
   const DType target = dtype.value_or(self.dtype());
   const bool preserves = !memory_format || memory_format == "preserve_format";
   if (target == self.dtype() && !copy && (preserves || memory_format == nearest_format(self))) return self;
 
   // PyTorch keeps a dense tensor's strides, and the order of any other's.
   if (preserves) return filled_from(self, empty_for({self}, self.shape(), target));
-  return filled_from(self, memory_format == "contiguous_format" ? empty_stored_like(self, self.shape(), target)
-                                                               : empty_in_format(self.shape(), target, *memory_format));
+  return filled_from(self, memory_format == "contiguous_format"
+                               ? empty_stored_like(self, self.shape(), target)
+                               : empty_in_format(self.shape(), target, *memory_format));
 }
 
 /// This tensor in the dtype of `other`: itself if it has that dtype and `copy` is false.
-TORCHLET_OP("to.other(Tensor(a) self, Tensor other, bool non_blocking=False, bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_other(const Tensor& self, const Tensor& other, bool non_blocking, bool copy, std::optional<std::string_view> memory_format) {
+TORCHLET_OP(
+    "to.other(Tensor(a) self, Tensor other, bool non_blocking=False, bool copy=False, $FORMAT? memory_format=None) -> "
+    "Tensor(a)",
+    method)
+Tensor to_other(const Tensor& self, const Tensor& other, bool non_blocking, bool copy,
+                std::optional<std::string_view> memory_format) {
   return to(self, other.dtype(), non_blocking, copy, memory_format);
 }
 
@@ -105,31 +113,45 @@ Tensor type_as(const Tensor& self, const Tensor& other) { return to(self, other.
 
 /// This tensor as float32.
 TORCHLET_OP("float(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_float(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kFloat32, false, false, memory_format); }
+Tensor to_float(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kFloat32, false, false, memory_format);
+}
 
 /// This tensor as int64.
 TORCHLET_OP("long(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_long(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kInt64, false, false, memory_format); }
+Tensor to_long(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kInt64, false, false, memory_format);
+}
 
 /// This tensor as int32.
 TORCHLET_OP("int(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_int(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kInt32, false, false, memory_format); }
+Tensor to_int(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kInt32, false, false, memory_format);
+}
 
 /// This tensor as uint8.
 TORCHLET_OP("byte(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_byte(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kUInt8, false, false, memory_format); }
+Tensor to_byte(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kUInt8, false, false, memory_format);
+}
 
 /// This tensor as int8.
 TORCHLET_OP("char(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_char(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kInt8, false, false, memory_format); }
+Tensor to_char(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kInt8, false, false, memory_format);
+}
 
 /// This tensor as bool.
 TORCHLET_OP("bool(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_bool(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kBool, false, false, memory_format); }
+Tensor to_bool(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kBool, false, false, memory_format);
+}
 
 /// This tensor as complex64.
 TORCHLET_OP("cfloat(Tensor(a) self, *, $FORMAT? memory_format=None) -> Tensor(a)", method)
-Tensor to_cfloat(const Tensor& self, std::optional<std::string_view> memory_format) { return to(self, DType::kComplex64, false, false, memory_format); }
+Tensor to_cfloat(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return to(self, DType::kComplex64, false, false, memory_format);
+}
 
 /// This tensor, which is on the CPU as all are.
 TORCHLET_OP("cpu(Tensor(a) self) -> Tensor(a)", method)

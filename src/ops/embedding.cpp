@@ -5,8 +5,8 @@
 #include "ops/creation.gen.h"
 #include "ops/embedding.gen.h"
 #include "ops/layout.h"
-#include "ops/reduction.gen.h"
 #include "ops/selection.h"
+#include "ops/statistics.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
@@ -14,7 +14,8 @@ namespace {
 
 void check_table(const Tensor& input, const Tensor& weight, std::optional<int64_t> padding_idx) {
   check_index_dtype(input, "input");
-  TORCHLET_CHECK(weight.defined() && weight.dim() == 2, "weight must be [num_embeddings, embedding_dim], got {}", Value(weight).describe());
+  TORCHLET_CHECK(weight.defined() && weight.dim() == 2, "weight must be [num_embeddings, embedding_dim], got {}",
+                 Value(weight).describe());
   wrap_padding_idx(padding_idx, weight.shape()[0]);
 }
 
@@ -43,13 +44,15 @@ Vector<int64_t> bag_bounds(const Tensor& input, const Tensor& offsets, bool incl
   }
 
   TORCHLET_CHECK(input.dim() == 1, "input must have one or two dimensions, got shape {}", input.shape());
-  TORCHLET_CHECK(offsets.defined() && offsets.dim() == 1, "offsets must have one dimension when input has, got {}", Value(offsets).describe());
+  TORCHLET_CHECK(offsets.defined() && offsets.dim() == 1, "offsets must have one dimension when input has, got {}",
+                 Value(offsets).describe());
   check_index_dtype(offsets, "offsets");
   TORCHLET_CHECK(!include_last_offset || offsets.numel() > 0, "include_last_offset needs at least one offset");
   const Dense<int64_t> starts(offsets);
   for (const int64_t start : std::span(starts.data(), static_cast<size_t>(offsets.numel()))) {
     TORCHLET_CHECK(bounds.empty() ? start == 0 : start >= bounds.back() && start <= input.numel(),
-                   "offsets must rise from 0 to at most input's length, {}, got {} at position {}", input.numel(), start, bounds.size());
+                   "offsets must rise from 0 to at most input's length, {}, got {} at position {}", input.numel(),
+                   start, bounds.size());
     bounds.push_back(start);
   }
   if (!include_last_offset) bounds.push_back(input.numel());
@@ -66,7 +69,8 @@ void scale_row(float* output, const float* row, size_t count, float factor) {
 TORCHLET_OP("wrap_padding_idx(int? padding_idx, int rows) -> int?")
 std::optional<int64_t> wrap_padding_idx(std::optional<int64_t> padding_idx, int64_t rows) {
   if (!padding_idx) return {};
-  TORCHLET_CHECK(*padding_idx >= -rows && *padding_idx < rows, "padding_idx must be within num_embeddings ({}), got {}", rows, *padding_idx);
+  TORCHLET_CHECK(*padding_idx >= -rows && *padding_idx < rows, "padding_idx must be within num_embeddings ({}), got {}",
+                 rows, *padding_idx);
   return *padding_idx < 0 ? *padding_idx + rows : *padding_idx;
 }
 
@@ -95,7 +99,8 @@ Tensor embedding_bag(const Tensor& input, const Tensor& weight, const Tensor& of
                      const Tensor& per_sample_weights, bool include_last_offset, std::optional<int64_t> padding_idx) {
   check_table(input, weight, padding_idx);
   check_dtype(weight, DType::kFloat32, "weight");
-  TORCHLET_CHECK(mode != "max" || !(scale_grad_by_freq || sparse), "mode 'max' allows neither scale_grad_by_freq nor sparse");
+  TORCHLET_CHECK(mode != "max" || !(scale_grad_by_freq || sparse),
+                 "mode 'max' allows neither scale_grad_by_freq nor sparse");
   if (per_sample_weights.defined()) {
     TORCHLET_CHECK(mode == "sum", "per_sample_weights needs mode 'sum', got '{}'", mode);
     check_dtype(per_sample_weights, DType::kFloat32, "per_sample_weights");
@@ -125,8 +130,9 @@ Tensor embedding_bag(const Tensor& input, const Tensor& weight, const Tensor& of
         scale_row(scaled.data<float>(), row, width, factors[at]);
         row = scaled.data<float>();
       }
-      kernels::combine_run(count++ == 0 ? Combine::kReplace : combine, DType::kFloat32, reinterpret_cast<std::byte*>(output),
-                           reinterpret_cast<const std::byte*>(row), width * sizeof(float));
+      kernels::combine_run(count++ == 0 ? Combine::kReplace : combine, DType::kFloat32,
+                           reinterpret_cast<std::byte*>(output), reinterpret_cast<const std::byte*>(row),
+                           width * sizeof(float));
     }
     if (count > 1 && mode == "mean") scale_row(output, output, width, 1 / static_cast<float>(count));
   }

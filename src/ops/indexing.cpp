@@ -45,12 +45,14 @@ Tensor index(const Tensor& self, ValueList indices) {
 }
 
 /// Python's `x[...] = values`, with the items that `index` takes. `accumulate` adds, once for each repeated index.
-TORCHLET_OP("index_put_(Tensor(a!) self, Index[] indices, Tensor values, bool accumulate=False) -> Tensor(a!)", torch, method)
+TORCHLET_OP("index_put_(Tensor(a!) self, Index[] indices, Tensor values, bool accumulate=False) -> Tensor(a!)", torch,
+            method)
 Tensor index_put_(const Tensor& self, ValueList indices, const Operand& values, bool accumulate) {
   const Subscript subscript = resolve_subscript(self, indices);
   Tensor source = to_values(values, self.dtype());
   // As NumPy, ignore leading ones.
-  while (source.dim() > 0 && source.size(0) == 1 && source.shape() != subscript.view.shape()) source = select(source, 0, 0);
+  while (source.dim() > 0 && source.size(0) == 1 && source.shape() != subscript.view.shape())
+    source = select(source, 0, 0);
 
   if (subscript.dims.empty()) {
     copy_(subscript.view, accumulate ? add(subscript.view, to(source, self.dtype())) : source);
@@ -82,10 +84,12 @@ Tensor take(const Tensor& self, const Tensor& index) {
 }
 
 /// Adds `alpha` times each slice of `source` along `dim` to the slice at its position in `index`.
-TORCHLET_OP("index_add_(Tensor(a!) self, int dim, Tensor index, Tensor source, *, Scalar alpha=1) -> Tensor(a!)", method)
+TORCHLET_OP("index_add_(Tensor(a!) self, int dim, Tensor index, Tensor source, *, Scalar alpha=1) -> Tensor(a!)",
+            method)
 Tensor index_add_(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, Scalar alpha) {
   const bool is_scaled = alpha.to<double>() != 1;
-  return write_source(self, dim, index, is_scaled ? mul(source, to_values(alpha, source.dtype())) : source, Combine::kAdd);
+  return write_source(self, dim, index, is_scaled ? mul(source, to_values(alpha, source.dtype())) : source,
+                      Combine::kAdd);
 }
 
 /// A copy, changed as by `index_add_`.
@@ -129,8 +133,11 @@ Tensor select_scatter(const Tensor& self, const Tensor& src, int64_t dim, int64_
 }
 
 /// A copy with `src` in place of the slice `start:end:step` along `dim`.
-TORCHLET_OP("slice_scatter(Tensor self, Tensor src, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor", torch, method)
-Tensor slice_scatter(const Tensor& self, const Tensor& src, int64_t dim, std::optional<int64_t> start, std::optional<int64_t> end, int64_t step) {
+TORCHLET_OP(
+    "slice_scatter(Tensor self, Tensor src, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor",
+    torch, method)
+Tensor slice_scatter(const Tensor& self, const Tensor& src, int64_t dim, std::optional<int64_t> start,
+                     std::optional<int64_t> end, int64_t step) {
   const Tensor copy = clone(self);
   return with_part_replaced(copy, slice(copy, dim, start, end, step), src);
 }

@@ -44,8 +44,12 @@ TORCHLET_OP("device(Tensor self) -> Device", property)
 std::string_view device(const Tensor& /*self*/) { return "cpu"; }
 
 /// Whether the elements lie in the given order, by default row-major, with no gaps.
-TORCHLET_OP("is_contiguous(Tensor self, *, str{contiguous_format|channels_last|channels_last_3d}? memory_format=None) -> bool", method)
-bool is_contiguous(const Tensor& self, std::optional<std::string_view> memory_format) { return has_format(self, memory_format); }
+TORCHLET_OP(
+    "is_contiguous(Tensor self, *, str{contiguous_format|channels_last|channels_last_3d}? memory_format=None) -> bool",
+    method)
+bool is_contiguous(const Tensor& self, std::optional<std::string_view> memory_format) {
+  return has_format(self, memory_format);
+}
 
 /// Whether the dtype is float32.
 TORCHLET_OP("is_floating_point(Tensor self) -> bool", torch, method)

@@ -18,7 +18,8 @@ bool is_placeholder(const Tensor& tensor) { return tensor.dim() == 1 && tensor.n
 // Explicit channels-last strides pass to the result if every input has them.
 Tensor empty_joined(TensorList tensors, const Tensor& model, const Dims& shape, DType dtype) {
   const auto is_in_format = [](const Tensor& tensor) { return nearest_format(tensor) != "contiguous_format"; };
-  if (!model.is_contiguous() && std::ranges::all_of(tensors, is_in_format)) return empty_in_format(shape, dtype, nearest_format(model));
+  if (!model.is_contiguous() && std::ranges::all_of(tensors, is_in_format))
+    return empty_in_format(shape, dtype, nearest_format(model));
   return empty_stored_like(model, shape, dtype);
 }
 
@@ -109,7 +110,9 @@ Tensor stack(TensorList tensors, int64_t dim) {
   const int axis = wrap_dim(dim, first.dim() + 1);
   Dims shape = first.shape();
   shape.insert(axis, tensors.size());
-  return fill_joined(is_channels_last(first) ? empty_stored_like(unsqueeze(first, axis), shape, dtype) : Tensor::empty(shape, dtype), tensors, axis);
+  return fill_joined(
+      is_channels_last(first) ? empty_stored_like(unsqueeze(first, axis), shape, dtype) : Tensor::empty(shape, dtype),
+      tensors, axis);
 }
 
 /// Joins vectors end to end, and larger tensors along their second dimension.

@@ -79,10 +79,13 @@ Tensor masked_scatter(const Tensor& self, const Tensor& mask, const Tensor& sour
   check_dtype(source, self.dtype(), "source");
   const Tensors both = broadcast_tensors({self, mask});
   const Tensor positions = true_positions(both[1]);
-  TORCHLET_CHECK(positions.numel() <= source.numel(), "source must have an element for each of the {} that mask picks, got shape {}", positions.numel(), source.shape());
+  TORCHLET_CHECK(positions.numel() <= source.numel(),
+                 "source must have an element for each of the {} that mask picks, got shape {}", positions.numel(),
+                 source.shape());
 
   Tensor result = clone(both[0], "contiguous_format");
-  write_slices({flatten(result), {0}, {positions}}, Negatives::kRefused, narrow(flatten(source), 0, 0, positions.numel()));
+  write_slices({flatten(result), {0}, {positions}}, Negatives::kRefused,
+               narrow(flatten(source), 0, 0, positions.numel()));
   return result;
 }
 

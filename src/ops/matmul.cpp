@@ -60,11 +60,13 @@ void multiply_floats(const Tensor& left, const Tensor& right, const Dims& batch,
   if (!has_few_rows && !has_one_column) packed.emplace(depth, columns);
   for (size_t index = 0; index < inputs.count(); ++index, output += rows * columns) {
     if (packed) {
-      if (index == 0 || weights.at(index) != weights.at(index - 1)) packed->pack(weights.at(index), weights.row_stride, weights.column_stride, nullptr);
+      if (index == 0 || weights.at(index) != weights.at(index - 1))
+        packed->pack(weights.at(index), weights.row_stride, weights.column_stride, nullptr);
       kernels::gemm(rows, inputs.at(index), inputs.row_stride, *packed, output, columns);
     } else if (has_one_column) {
       // The transposed product has one row.
-      kernels::multiply_unpacked(1, depth, rows, weights.at(index), 0, {inputs.at(index), 1, inputs.row_stride}, output, 0);
+      kernels::multiply_unpacked(1, depth, rows, weights.at(index), 0, {inputs.at(index), 1, inputs.row_stride}, output,
+                                 0);
     } else {
       kernels::multiply_unpacked(rows, depth, columns, inputs.at(index), inputs.row_stride,
                                  {weights.at(index), weights.row_stride, weights.column_stride}, output, columns);
@@ -110,9 +112,11 @@ Tensor multiply_matrices(const Tensor& left, const Tensor& right) {
 
 // `matmul` without its broadcasting.
 Tensor multiply_exactly(const Tensor& left, int left_rank, const Tensor& right, int right_rank) {
-  TORCHLET_CHECK(left.dim() == left_rank && right.dim() == right_rank, "the factors must have {} and {} dimensions, got shapes {} and {}",
-                 left_rank, right_rank, left.shape(), right.shape());
-  TORCHLET_CHECK(left_rank < 3 || left.size(0) == right.size(0), "the batches must have one size, got shapes {} and {}", left.shape(), right.shape());
+  TORCHLET_CHECK(left.dim() == left_rank && right.dim() == right_rank,
+                 "the factors must have {} and {} dimensions, got shapes {} and {}", left_rank, right_rank,
+                 left.shape(), right.shape());
+  TORCHLET_CHECK(left_rank < 3 || left.size(0) == right.size(0), "the batches must have one size, got shapes {} and {}",
+                 left.shape(), right.shape());
   return matmul(left, right);
 }
 
@@ -160,7 +164,8 @@ TORCHLET_OP("bilinear(Tensor input1, Tensor input2, Tensor weight, Tensor? bias=
 Tensor bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias) {
   check_dtype(weight, input1.dtype(), "weight");
   TORCHLET_CHECK(weight.dim() == 3 && input1.dim() > 0 && input1.size(-1) == weight.size(1),
-                 "weight must be [out_features, in1_features, in2_features], got shape {} for input1 of shape {}", weight.shape(), input1.shape());
+                 "weight must be [out_features, in1_features, in2_features], got shape {} for input1 of shape {}",
+                 weight.shape(), input1.shape());
   Dims shape = input1.shape();
   shape.back() = weight.size(2);
   check_shape(input2, shape, "input2");
@@ -175,9 +180,11 @@ Tensor bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight
 TORCHLET_OP("matmul(Tensor self, Tensor other) -> Tensor", torch, method, linalg)
 Tensor matmul(const Tensor& self, const Tensor& other) {
   TORCHLET_CHECK(self.dtype() == other.dtype() && self.dtype() != DType::kBool && self.dtype() != DType::kInt8,
-                 "the factors must have one dtype, and neither bool nor int8, got {} and {}", self.dtype(), other.dtype());
+                 "the factors must have one dtype, and neither bool nor int8, got {} and {}", self.dtype(),
+                 other.dtype());
   TORCHLET_CHECK(self.dim() > 0 && other.dim() > 0 && self.size(-1) == other.size(other.dim() == 1 ? 0 : -2),
-                 "the first factor's columns must be as many as the second's rows, got shapes {} and {}", self.shape(), other.shape());
+                 "the first factor's columns must be as many as the second's rows, got shapes {} and {}", self.shape(),
+                 other.shape());
   if (other.dim() == 1) return select(matmul(self, unsqueeze(other, 1)), -1, 0);
   if (self.dim() == 1) return select(multiply_matrices(unsqueeze(self, 0), other), -2, 0);
   return multiply_matrices(self, other);
@@ -202,24 +209,28 @@ Tensor dot(const Tensor& self, const Tensor& tensor) { return multiply_exactly(s
 /// The matrix of the products of every pair of two vectors' elements.
 TORCHLET_OP("outer(Tensor self, Tensor vec2) -> Tensor", torch, method)
 Tensor outer(const Tensor& self, const Tensor& vec2) {
-  TORCHLET_CHECK(self.dim() == 1 && vec2.dim() == 1, "needs two vectors, got shapes {} and {}", self.shape(), vec2.shape());
+  TORCHLET_CHECK(self.dim() == 1 && vec2.dim() == 1, "needs two vectors, got shapes {} and {}", self.shape(),
+                 vec2.shape());
   return mul(unsqueeze(self, 1), vec2);
 }
 
 /// beta × input + alpha × `mm(mat1, mat2)`.
-TORCHLET_OP("addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, method, method_)
+TORCHLET_OP("addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, method,
+            method_)
 Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta, Scalar alpha) {
   return add_product(self, mm(mat1, mat2), beta, alpha);
 }
 
 /// beta × input + alpha × `mv(mat, vec)`.
-TORCHLET_OP("addmv(Tensor self, Tensor mat, Tensor vec, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, torch_, method, method_)
+TORCHLET_OP("addmv(Tensor self, Tensor mat, Tensor vec, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, torch_,
+            method, method_)
 Tensor addmv(const Tensor& self, const Tensor& mat, const Tensor& vec, Scalar beta, Scalar alpha) {
   return add_product(self, mv(mat, vec), beta, alpha);
 }
 
 /// beta × input + alpha × `bmm(batch1, batch2)`.
-TORCHLET_OP("baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch, method, method_)
+TORCHLET_OP("baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor", torch,
+            method, method_)
 Tensor baddbmm(const Tensor& self, const Tensor& batch1, const Tensor& batch2, Scalar beta, Scalar alpha) {
   return add_product(self, bmm(batch1, batch2), beta, alpha);
 }

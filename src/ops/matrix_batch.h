@@ -20,7 +20,9 @@ class MatrixBatch {
   static MatrixBatch with_dense_rows(const Tensor& tensor, const Dims& batch);
 
   size_t count() const { return offsets_.size(); }
-  std::byte* bytes_at(size_t position) const { return located_.data + (offsets_[position] * element_size(located_.dtype)); }
+  std::byte* bytes_at(size_t position) const {
+    return located_.data + (offsets_[position] * element_size(located_.dtype));
+  }
   float* at(size_t position) const { return located_.as<float>() + offsets_[position]; }
 
   size_t rows;

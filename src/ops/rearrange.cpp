@@ -23,7 +23,8 @@ Tensor roll_one(const Tensor& self, int64_t shift, int64_t dim) {
 }
 
 void check_output_size(std::optional<int64_t> output_size, int64_t total) {
-  TORCHLET_CHECK(output_size.value_or(total) == total, "output_size must be the total of the repeats, {}, got {}", total, *output_size);
+  TORCHLET_CHECK(output_size.value_or(total) == total, "output_size must be the total of the repeats, {}, got {}",
+                 total, *output_size);
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ Tensor flip(const Tensor& self, const Dims& dims) {
 /// Shifts elements along each of `dims`, or along all of them in order, bringing those that fall off to the front.
 TORCHLET_OP("roll(Tensor self, SymInt[1] shifts, int[1] dims=[]) -> Tensor", torch, method)
 Tensor roll(const Tensor& self, const Dims& shifts, const Dims& dims) {
-  TORCHLET_CHECK(shifts.size() == std::max(dims.size(), 1), "there must be one shift for each of dims, got {} and {}", shifts, dims);
+  TORCHLET_CHECK(shifts.size() == std::max(dims.size(), 1), "there must be one shift for each of dims, got {} and {}",
+                 shifts, dims);
   if (dims.empty()) return view(roll_one(flatten(self), shifts[0], 0), self.shape());
   Tensor result = self;
   for (int index = 0; index < dims.size(); ++index) result = roll_one(result, shifts[index], dims[index]);
@@ -60,7 +62,8 @@ TORCHLET_OP("repeat(Tensor self, SymInt[] repeats) -> Tensor", method)
 Tensor repeat(const Tensor& self, const Dims& repeats) {
   const int added = repeats.size() - self.dim();
   TORCHLET_CHECK(added >= 0 && std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
-                 "repeats must have a count, not negative, for each dimension of shape {}, got {}", self.shape(), repeats);
+                 "repeats must have a count, not negative, for each dimension of shape {}, got {}", self.shape(),
+                 repeats);
   Dims own = Dims::filled(added, 1);
   own.append(self.shape());
   Dims shape = own;
@@ -99,8 +102,11 @@ Tensor tile(const Tensor& self, const Dims& dims) {
 }
 
 /// Repeats each slice along `dim`, or each element, next to itself: all equally, or each by its own count.
-TORCHLET_OP("repeat_interleave(Tensor self, Tensor|SymInt repeats, int? dim=None, *, SymInt? output_size=None) -> Tensor", torch, method)
-Tensor repeat_interleave(const Tensor& self, const Value& repeats, std::optional<int64_t> dim, std::optional<int64_t> output_size) {
+TORCHLET_OP(
+    "repeat_interleave(Tensor self, Tensor|SymInt repeats, int? dim=None, *, SymInt? output_size=None) -> Tensor",
+    torch, method)
+Tensor repeat_interleave(const Tensor& self, const Value& repeats, std::optional<int64_t> dim,
+                         std::optional<int64_t> output_size) {
   if (!dim) return repeat_interleave(flatten(self), repeats, 0, output_size);
   const int axis = existing_dim(self, *dim);
   const int64_t size = self.shape()[axis];
@@ -134,7 +140,8 @@ Tensor repeated_positions(const Tensor& repeats, std::optional<int64_t> output_s
 
   const Tensor result = Tensor::empty({total}, DType::kInt64);
   auto* next = result.mutable_data<int64_t>();
-  for (int64_t position = 0; position < repeats.numel(); ++position) next = std::fill_n(next, counts[position], position);
+  for (int64_t position = 0; position < repeats.numel(); ++position)
+    next = std::fill_n(next, counts[position], position);
   return to(result, repeats.dtype());
 }
 

@@ -2,13 +2,15 @@
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
+#include "ops/rounding.gen.h"
 #include "ops/scatter.gen.h"
 #include "ops/selection.h"
 #include "ops/view.gen.h"
 
 TORCHLET_FRAGMENT(SCATTER, "int dim, Tensor index, Tensor src, *, str{add|multiply}? reduce=None")
 TORCHLET_FRAGMENT(SCATTER_VALUE, "int dim, Tensor index, Scalar value:src, *, str{add|multiply}? reduce=None")
-TORCHLET_FRAGMENT(REDUCE, "int dim, Tensor index, Tensor src, str{sum|prod|mean|amax|amin} reduce, *, bool include_self=True")
+TORCHLET_FRAGMENT(REDUCE,
+                  "int dim, Tensor index, Tensor src, str{sum|prod|mean|amax|amin} reduce, *, bool include_self=True")
 
 namespace torchlet::ops {
 namespace {
@@ -19,7 +21,8 @@ Tensor at_least_vector(const Tensor& tensor) { return tensor.dim() == 0 ? flatte
 
 void check_fits(const Tensor& index, const Tensor& tensor, const char* name, int free_axis) {
   bool fits = index.dim() == tensor.dim();
-  for (int axis = 0; fits && axis < index.dim(); ++axis) fits = axis == free_axis || index.shape()[axis] <= tensor.shape()[axis];
+  for (int axis = 0; fits && axis < index.dim(); ++axis)
+    fits = axis == free_axis || index.shape()[axis] <= tensor.shape()[axis];
   TORCHLET_CHECK(fits, "index must have as many dimensions as {} and be no larger{}, got shapes {} and {}", name,
                  free_axis == kNoAxis ? "" : " except along dim", index.shape(), tensor.shape());
 }
@@ -28,7 +31,10 @@ void check_fits(const Tensor& index, const Tensor& tensor, const char* name, int
 class Scatter {
  public:
   Scatter(const Tensor& self, int64_t dim, const Tensor& index, const Operand& src)
-      : self_(at_least_vector(self)), index_(at_least_vector(index)), values_(to_values(src, self.dtype())), axis_(wrap_dim(dim, self.dim())) {
+      : self_(at_least_vector(self)),
+        index_(at_least_vector(index)),
+        values_(to_values(src, self.dtype())),
+        axis_(wrap_dim(dim, self.dim())) {
     check_dtype(values_, self.dtype(), "src");
     if (index.numel() == 0) return;
     check_index_dtype(index, "index");
@@ -43,7 +49,8 @@ class Scatter {
 
   void reduce(std::string_view reduction, bool include_self) const {
     const bool is_extreme = reduction == "amax" || reduction == "amin";
-    TORCHLET_CHECK(!is_extreme || self_.dtype() != DType::kComplex64, "{} needs real numbers, got dtype complex64", reduction);
+    TORCHLET_CHECK(!is_extreme || self_.dtype() != DType::kComplex64, "{} needs real numbers, got dtype complex64",
+                   reduction);
     TORCHLET_CHECK(reduction != "mean" || self_.dtype() != DType::kBool, "mean needs numbers, got dtype bool");
     if (is_extreme) {
       // Any of the values is as good a start as the lowest or highest number.
@@ -94,7 +101,8 @@ TORCHLET_OP("take_along_dim(Tensor self, Tensor indices, int? dim=None) -> Tenso
 Tensor take_along_dim(const Tensor& self, const Tensor& indices, std::optional<int64_t> dim) {
   check_dtype(indices, DType::kInt64, "indices");
   if (!dim) return gather(flatten(self), 0, flatten(indices));
-  TORCHLET_CHECK(self.dim() == indices.dim(), "indices must have as many dimensions as input, got shapes {} and {}", indices.shape(), self.shape());
+  TORCHLET_CHECK(self.dim() == indices.dim(), "indices must have as many dimensions as input, got shapes {} and {}",
+                 indices.shape(), self.shape());
 
   const int64_t size = self.size(*dim);
   const int axis = wrap_dim(*dim, self.dim());
@@ -109,7 +117,8 @@ Tensor take_along_dim(const Tensor& self, const Tensor& indices, std::optional<i
 /// The reverse of `gather`: writes each element of `src`, or one number, where `index` says along `dim`.
 TORCHLET_OP("scatter_.src(Tensor(a!) self, $SCATTER) -> Tensor(a!)", method)
 TORCHLET_OP("scatter_.value(Tensor(a!) self, $SCATTER_VALUE) -> Tensor(a!)", method)
-Tensor scatter_(const Tensor& self, int64_t dim, const Tensor& index, const Operand& src, std::optional<std::string_view> reduce) {
+Tensor scatter_(const Tensor& self, int64_t dim, const Tensor& index, const Operand& src,
+                std::optional<std::string_view> reduce) {
   const Combine reduction = reduce == "add" ? Combine::kAdd : Combine::kMultiply;
   Scatter(self, dim, index, src).run(reduce ? reduction : Combine::kReplace);
   return self;
@@ -118,21 +127,27 @@ Tensor scatter_(const Tensor& self, int64_t dim, const Tensor& index, const Oper
 /// A copy, changed as by `scatter_`.
 TORCHLET_OP("scatter.src(Tensor self, $SCATTER) -> Tensor", torch, method)
 TORCHLET_OP("scatter.value(Tensor self, $SCATTER_VALUE) -> Tensor", torch, method)
-Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Operand& src, std::optional<std::string_view> reduce) {
+Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Operand& src,
+               std::optional<std::string_view> reduce) {
   return scatter_(clone(self, "contiguous_format"), dim, index, src, reduce);
 }
 
 /// Adds each element of `src` where `index` says along `dim`.
 TORCHLET_OP("scatter_add_(Tensor(a!) self, int dim, Tensor index, Tensor src) -> Tensor(a!)", method)
-Tensor scatter_add_(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) { return scatter_(self, dim, index, src, "add"); }
+Tensor scatter_add_(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
+  return scatter_(self, dim, index, src, "add");
+}
 
 /// A copy, changed as by `scatter_add_`.
 TORCHLET_OP("scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor", torch, method)
-Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) { return scatter(self, dim, index, src, "add"); }
+Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
+  return scatter(self, dim, index, src, "add");
+}
 
 /// Reduces the elements of `src` that `index` sends to one place along `dim`, with or without what was there.
 TORCHLET_OP("scatter_reduce.two(Tensor self, $REDUCE) -> Tensor", torch, method, method_)
-Tensor scatter_reduce(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self) {
+Tensor scatter_reduce(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce,
+                      bool include_self) {
   Tensor result = clone(self, "contiguous_format");
   Scatter(result, dim, index, src).reduce(reduce, include_self);
   return result;

@@ -13,7 +13,8 @@ using kernels::Offsets;
 using kernels::Places;
 
 // Adds each index's distance along `dim` to its offset, checking its range.
-void add_positions(const Offsets& offsets, const Tensor& index, const Tensor& self, int64_t dim, int64_t stride, Negatives negatives) {
+void add_positions(const Offsets& offsets, const Tensor& index, const Tensor& self, int64_t dim, int64_t stride,
+                   Negatives negatives) {
   const Dense<int64_t> positions(index);
   const int64_t size = self.shape()[dim];
   const int64_t wrap = negatives == Negatives::kRefused ? 0 : size;
@@ -22,7 +23,8 @@ void add_positions(const Offsets& offsets, const Tensor& index, const Tensor& se
     const int64_t given = *next++;
     const int64_t position = given < 0 ? given + wrap : given;
     if (static_cast<uint64_t>(position) >= static_cast<uint64_t>(size)) [[unlikely]] {
-      fail<ErrorKind::kRange>("index {} is out of range [{}, {}) for dimension {} of shape {}", given, -wrap, size, dim, self.shape());
+      fail<ErrorKind::kRange>("index {} is out of range [{}, {}) for dimension {} of shape {}", given, -wrap, size, dim,
+                              self.shape());
     }
     offset += static_cast<uint32_t>(position) * static_cast<uint32_t>(stride);
   }
@@ -35,7 +37,8 @@ void settle_if_shared(const Tensor& tensor, const Tensor& self) {
 
 // Row-major values that a write to `self` will not change.
 Tensor list_values(const Tensor& values, const Dims& shape, const Tensor& self) {
-  const bool is_ready = values.shape() == shape && values.is_contiguous() && values.dtype() == self.dtype() && &values.storage() != &self.storage();
+  const bool is_ready = values.shape() == shape && values.is_contiguous() && values.dtype() == self.dtype() &&
+                        &values.storage() != &self.storage();
   return is_ready ? values : copy_(Tensor::empty(shape, self.dtype()), values);
 }
 
@@ -63,17 +66,23 @@ class Slices {
     for (int which = 0; which < subscript_.dims.size(); ++which) {
       const int64_t dim = subscript_.dims[which];
       const Tensor& index = subscript_.indices[which];
-      add_positions(picked, index.shape() == index_shape_ ? index : expand(index, index_shape_), subscript_.view, dim, view.strides[dim], negatives);
+      add_positions(picked, index.shape() == index_shape_ ? index : expand(index, index_shape_), subscript_.view, dim,
+                    view.strides[dim], negatives);
     }
-    if (picked.size() == 0 || slice_shape_.product() == 0) return {view.data, view.dtype, {{0}, {0}}, std::move(picked), {{}, {}}, 0};
+    if (picked.size() == 0 || slice_shape_.product() == 0)
+      return {view.data, view.dtype, {{0}, {0}}, std::move(picked), {{}, {}}, 0};
 
     // The last dimensions move as one run, as far as they are dense.
     const Dims strides = without_indexed(view.strides);
     int end = slice_shape_.size();
     int64_t run = 1;
     while (end > position_ && (strides[end - 1] == run || slice_shape_[end - 1] == 1)) run *= slice_shape_[--end];
-    return {view.data, view.dtype, {slice_shape_.slice(0, position_), strides}, std::move(picked),
-            {slice_shape_.slice(position_, end), strides.slice(position_)}, static_cast<size_t>(run)};
+    return {view.data,
+            view.dtype,
+            {slice_shape_.slice(0, position_), strides},
+            std::move(picked),
+            {slice_shape_.slice(position_, end), strides.slice(position_)},
+            static_cast<size_t>(run)};
   }
 
  private:
@@ -121,7 +130,8 @@ Tensor read_elements(const Tensor& self, int axis, const Tensor& index, Negative
 void write_elements(const Tensor& self, int axis, const Tensor& index, const Tensor& values, Combine combine) {
   settle_if_shared(index, self);
   const Tensor listed = list_values(values, index.shape(), self);
-  kernels::scatter(find_elements(self, locate_for_writing(self), axis, index, Negatives::kRefused), listed.data<std::byte>(), combine);
+  kernels::scatter(find_elements(self, locate_for_writing(self), axis, index, Negatives::kRefused),
+                   listed.data<std::byte>(), combine);
 }
 
 void check_index_dtype(const Tensor& index, const char* name) {

@@ -14,7 +14,8 @@ enum class Negatives : uint8_t { kCountFromEnd, kRefused };
 /// index if those are adjacent, and otherwise comes first.
 Tensor read_slices(const Subscript& subscript, Negatives negatives);
 /// `values` broadcasts to the shape that `read_slices` gives, and is converted.
-void write_slices(const Subscript& subscript, Negatives negatives, const Tensor& values, Combine combine = Combine::kReplace);
+void write_slices(const Subscript& subscript, Negatives negatives, const Tensor& values,
+                  Combine combine = Combine::kReplace);
 
 /// For each position of `index`, the element of `self` that is there but for `axis`, where it is at the index.
 /// The two have the same rank, and `index` is no larger in the other dimensions.

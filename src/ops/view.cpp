@@ -179,7 +179,9 @@ Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
 
 /// `transpose`, changing this tensor's own shape.
 TORCHLET_OP("transpose_(Tensor(a!) self, int dim0, int dim1) -> Tensor(a!)", method)
-Tensor transpose_(const Tensor& self, int64_t dim0, int64_t dim1) { return turn_into(self, transpose(self, dim0, dim1)); }
+Tensor transpose_(const Tensor& self, int64_t dim0, int64_t dim1) {
+  return turn_into(self, transpose(self, dim0, dim1));
+}
 
 /// The transpose of a matrix.
 TORCHLET_OP("t(Tensor(a) self) -> Tensor(a)", torch, method)
@@ -339,7 +341,8 @@ Tensor narrow_from_tensor(const Tensor& self, int64_t dim, const Tensor& start, 
 TORCHLET_OP("split(Tensor(a) self, SymInt|SymInt[] split_size, int dim=0) -> Tensor(a)[]", method)
 TORCHLET_OP("split(Tensor(a) tensor:self, SymInt|SymInt[] split_size_or_sections:split_size, int dim=0) -> Tensor(a)[]",
             torch)
-TORCHLET_OP("split_with_sizes(Tensor(a) self, SymInt[] split_sizes:split_size, int dim=0) -> Tensor(a)[]", torch, method)
+TORCHLET_OP("split_with_sizes(Tensor(a) self, SymInt[] split_sizes:split_size, int dim=0) -> Tensor(a)[]", torch,
+            method)
 Tensors split(const Tensor& self, const Value& split_size, int64_t dim) {
   const int64_t size = self.shape()[existing_dim(self, dim)];
   Tensors pieces;
@@ -373,14 +376,17 @@ Tensors chunk(const Tensor& self, int64_t chunks, int64_t dim) {
 }
 
 /// Cuts a dimension into that many pieces, as equal as can be, or at the listed positions.
-TORCHLET_OP("tensor_split(Tensor(a) self, SymInt|SymInt[]|Tensor indices_or_sections, int dim=0) -> Tensor(a)[]", torch, method)
+TORCHLET_OP("tensor_split(Tensor(a) self, SymInt|SymInt[]|Tensor indices_or_sections, int dim=0) -> Tensor(a)[]", torch,
+            method)
 Tensors tensor_split(const Tensor& self, const Value& indices_or_sections, int64_t dim) {
   const int64_t size = self.shape()[existing_dim(self, dim)];
   if (indices_or_sections.is_tensor()) {
     const Tensor given = contiguous(indices_or_sections.to_tensor());
-    TORCHLET_CHECK(given.dim() <= 1, "indices_or_sections must have at most one dimension, got shape {}", given.shape());
+    TORCHLET_CHECK(given.dim() <= 1, "indices_or_sections must have at most one dimension, got shape {}",
+                   given.shape());
     const auto* numbers = given.data<int64_t>();
-    return tensor_split(self, given.dim() == 0 ? Value(*numbers) : Value(Values(numbers, numbers + given.numel())), dim);
+    return tensor_split(self, given.dim() == 0 ? Value(*numbers) : Value(Values(numbers, numbers + given.numel())),
+                        dim);
   }
 
   Tensors pieces;
@@ -392,7 +398,8 @@ Tensors tensor_split(const Tensor& self, const Value& indices_or_sections, int64
     const int64_t sections = indices_or_sections.to_int();
     TORCHLET_CHECK(sections > 0, "the number of sections must be positive, got {}", sections);
     Buffer::check_size(sections);
-    for (int64_t piece = 1; piece < sections; ++piece) cut_at(start + (size / sections) + (piece <= size % sections ? 1 : 0));
+    for (int64_t piece = 1; piece < sections; ++piece)
+      cut_at(start + (size / sections) + (piece <= size % sections ? 1 : 0));
   }
   cut_at(size);
   return pieces;

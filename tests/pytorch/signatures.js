@@ -41,7 +41,9 @@ function mismatches(ours, theirs, overloads, is_method) {
   const kept = theirs.filter((own) => !DISPENSABLE.test(own.name) || ours.some(({ name }) => name === own.name));
   const names = (fields, by_name) => {
     const found = fields.filter(({ passing }) => (passing === 'by_name') === by_name).map(python_name);
-    return (by_name ? found.sort() : found.slice(is_method ? 1 : 0)).join(', ');
+    return (by_name ? found.filter((name) => !DISPENSABLE.test(name)).sort() : found.slice(is_method ? 1 : 0)).join(
+      ', ',
+    );
   };
   const wrong_names = [false, true]
     .filter((by_name) => names(ours, by_name) !== names(kept, by_name))

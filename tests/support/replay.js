@@ -1,7 +1,7 @@
 // Runs a case that PyTorch recorded through the TypeScript API, and finds the first difference.
 import * as torch from 'torchlet';
 
-import { layouts_of, make_inputs } from './layouts.js';
+import { LAYOUTS, layouts_of, make_inputs } from './layouts.js';
 import { is_close } from './tolerance.js';
 
 const { nn } = torch;
@@ -139,8 +139,7 @@ function replay_call(recorded, context, layout) {
   check_inputs(recorded, context.tensors);
 
   // Whether `reshape` or `contiguous` copies depends on the strides, and the imaginary part of a fill never changes.
-  const has_own_strides = layout === 'contiguous' || layout === 'channels_last';
-  if ('aliases' in recorded && has_own_strides && recorded.inputs[0].dtype !== 'complex64') {
+  if ('aliases' in recorded && LAYOUTS[layout].has_own_strides && recorded.inputs[0].dtype !== 'complex64') {
     check_aliasing(context.tensors[0], result, recorded.aliases);
   }
 }

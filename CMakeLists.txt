@@ -43,6 +43,12 @@ set(TORCHLET_EVERY_CALL -O2 -fno-unroll-loops -fno-vectorize -flto)
 set_source_files_properties(${hot_sources} src/ops/schema.cpp src/ops/elementwise.cpp src/ops/layout.cpp
                             PROPERTIES COMPILE_OPTIONS "${TORCHLET_EVERY_CALL}")
 
+# Parsing and matching keys take no time beside the loops over elements.
+file(GLOB cold_sources CONFIGURE_DEPENDS src/io/*.cpp)
+list(FILTER cold_sources EXCLUDE REGEX "/(checksum|elements).cpp$")
+set_source_files_properties(${cold_sources} src/nn/key_matching.cpp src/nn/loading.cpp src/nn/saved_weights.cpp
+                            PROPERTIES COMPILE_OPTIONS -Oz)
+
 foreach(variant relaxed plain)
   add_library(torchlet_${variant} STATIC ${kernel_sources} ${vector_math_sources} $<TARGET_OBJECTS:torchlet_shared>)
   torchlet_configure(torchlet_${variant} -Os)

@@ -61,31 +61,38 @@ function check_options(options: unknown, requirements: Requirements): void {
   }
 }
 
-/** Opens the sources together and adds them to `opened`, reporting their bytes as one count. */
+const sum = (counts: number[]): number => counts.reduce((so_far, count) => so_far + count, 0);
+
+/**
+ * Opens the sources together and adds them to `opened`. It reports their bytes as one count with those of the files
+ * that are there already, short of the last byte.
+ */
 async function open_all(
   sources: Source[],
   opened: OpenFile[],
   on_progress: Progress | undefined,
   controller: AbortController,
 ): Promise<void> {
-  const counts = sources.map((): [loaded: number, total: number] => [0, NaN]);
-  const sum = (column: 0 | 1): number => counts.reduce((so_far, count) => so_far + count[column], 0);
   const first = opened.length;
+  const loaded = [...opened.map((file) => file.size), ...sources.map(() => 0)];
+  const totals = loaded.map((size, position) => (position < first ? size : NaN));
 
   const open_one = async (source: Source, position: number): Promise<void> => {
-    const report: Progress = (loaded, total) => {
-      counts[position] = [loaded, total ?? NaN];
-      on_progress?.(sum(0), Number.isNaN(sum(1)) ? null : sum(1));
+    const report: Progress = (own_loaded, own_total) => {
+      loaded[position] = own_loaded;
+      totals[position] = own_total ?? NaN;
+      const [all_loaded, total] = [sum(loaded), sum(totals)];
+      if (all_loaded !== total) on_progress?.(all_loaded, Number.isNaN(total) ? null : total);
     };
     const file = await open_source(source, report, controller.signal);
-    opened[first + position] = file;
+    opened[position] = file;
     report(file.size, file.size);
   };
   // The first failure stops the rest, and each has ended before anything is closed.
   const stop = (error: unknown): void => {
     controller.abort(error);
   };
-  await Promise.all(sources.map((source, position) => open_one(source, position).catch(stop)));
+  await Promise.all(sources.map((source, index) => open_one(source, first + index).catch(stop)));
   controller.signal.throwIfAborted();
 }
 
@@ -111,11 +118,11 @@ async function with_files<Result>(
     if (location !== undefined) {
       const names = lend_files(files, (sizes) => host._shard_names(subject, sizes));
       const shards = names.map((name) => beside(location, name));
-      const index_bytes = files[0]!.size;
-      const after_index: Progress = (loaded, total) =>
-        on_progress?.(index_bytes + loaded, total === null ? null : index_bytes + total);
-      await open_all(shards, files, after_index, controller);
+      await open_all(shards, files, on_progress, controller);
     }
+    const size = sum(files.map((file) => file.size));
+    on_progress?.(size, size);
+    signal?.throwIfAborted();
     return lend_files(files, (sizes) => read(subject, sizes));
   } finally {
     signal?.removeEventListener('abort', abort);

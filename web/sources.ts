@@ -58,7 +58,7 @@ async function read_stream(
     for (;;) {
       // A length that is passed was that of compressed bytes, whose encoding another origin may hide.
       if (total !== null && loaded > total) total = null;
-      if (loaded !== total) report(loaded, total);
+      report(loaded, total);
       signal.throwIfAborted();
       const { done, value } = await reader.read().catch((cause: unknown) => {
         signal.throwIfAborted();
@@ -115,7 +115,7 @@ async function open_path(path: string | URL): Promise<OpenFile> {
   return facts.isFile() ? file_on_disk(await files.open(path), facts.size) : file_of(await files.readFile(path));
 }
 
-/** `report` hears of a stream's bytes as they arrive, short of the last. */
+/** `report` hears of a stream's bytes as they arrive. */
 export async function open_source(source: Source, report: Progress, signal: AbortSignal): Promise<OpenFile> {
   signal.throwIfAborted();
   const bytes = as_bytes(source);

@@ -8,6 +8,7 @@
 #include "io/safetensors.h"
 #include "io/shards.h"
 #include "io/torch_save.h"
+#include "io/torch_tar.h"
 
 namespace torchlet {
 namespace io {
@@ -31,6 +32,7 @@ Value read_file(const Ref<File>& file) {
   switch (detect_format(*file)) {
     case Format::kSafetensors: return read_safetensors(file);
     case Format::kZip: return read_archive(Zip(file));
+    case Format::kTar: return read_torch_tar(file);
     case Format::kPickle: return read_pickle_file(file);
     case Format::kNpy: return read_npy(Region::of(file, 0, file->size()));
     case Format::kJson: break;

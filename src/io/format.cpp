@@ -23,7 +23,6 @@ constexpr auto kImpostors = std::to_array<Impostor>({
     {0, "GGUF", "a GGUF file: load the PyTorch or safetensors file that it was made from"},
     {0, "\x89HDF", "an HDF5 file, as Keras saves, and not PyTorch's"},
     {4, "TFL3", "a TensorFlow Lite model, and not PyTorch's"},
-    {257, "ustar", "a tar archive: unpack it, or if PyTorch 0.1 wrote it, load and save it again in Python"},
 });
 
 bool has_at(std::string_view bytes, size_t offset, std::string_view magic) {
@@ -57,12 +56,14 @@ bool is_onnx(std::string_view bytes) {
 
 Format detect_format(File& file) {
   constexpr int64_t kBytesNeeded = 512;
+  constexpr size_t kTarMagicOffset = 257;
   const std::string start = file.read_text(0, std::min(file.size(), kBytesNeeded));
   const std::string_view bytes = start;
 
   // This comes first, since the low bytes of a header's length can look like any other format's magic.
   if (has_at(bytes, 4, "\0\0\0\0{"sv)) return Format::kSafetensors;
   if (bytes.starts_with("PK")) return Format::kZip;
+  if (has_at(bytes, kTarMagicOffset, "ustar")) return Format::kTar;
   if (bytes.starts_with(kNpyMagic)) return Format::kNpy;
   if (bytes.size() > 1 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= 5) return Format::kPickle;
 

@@ -5,7 +5,7 @@
 
 namespace torchlet::io {
 
-enum class Format : uint8_t { kSafetensors, kZip, kPickle, kNpy, kJson };
+enum class Format : uint8_t { kSafetensors, kZip, kTar, kPickle, kNpy, kJson };
 
 /// Throws for any other file, naming what it is where that can be told.
 Format detect_format(File& file);

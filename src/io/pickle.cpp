@@ -310,6 +310,8 @@ std::string_view Pickled::name() const {
   return named->kind == Kind::kGlobal ? named->value.to_string() : std::string_view();
 }
 
+std::string Pickled::key() const { return value.is_string() ? std::string(value.to_string()) : value.repr(); }
+
 Pickled& Pickled::item(size_t index) const {
   check_intact(index < items.size(), "its pickle describes an object with too few fields");
   return *items[index];

@@ -16,11 +16,6 @@ using Kind = Pickled::Kind;
 
 std::string_view last_word(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
-// A file from before PyTorch 1.6 wraps each module's class with its source text.
-std::string_view class_of(const Pickled& call) {
-  return call.callee->kind == Kind::kPersistent ? call.callee->argument(1).name() : call.name();
-}
-
 // The list that `set`, `torch.Size` or Python 2's `OrderedDict` was made from, or the object itself.
 const Pickled& contents_of(const Pickled& object) {
   return object.kind == Kind::kCall && !object.arguments->items.empty() ? object.argument(0) : object;
@@ -42,6 +37,13 @@ bool is_scripted(const Pickled& object) {
   return object.kind == Kind::kCall && object.name().starts_with("__torch__.");
 }
 
+// Before PyTorch 0.4, a parameter's tensor was the first part of its state.
+bool is_old_variable(const Pickled& object) {
+  const std::string_view name = object.name();
+  return (name == "torch.nn.parameter.Parameter" || name == "torch.autograd.variable.Variable") &&
+         object.state != nullptr && object.state->items.size() == 5;
+}
+
 // A view may be flagged as negated or conjugated, with its storage left as it was.
 Tensor with_flags_applied(Tensor tensor, const Pickled& flags) {
   if (flags.find("neg") != nullptr) tensor = ops::neg(tensor);
@@ -49,6 +51,16 @@ Tensor with_flags_applied(Tensor tensor, const Pickled& flags) {
   tensor = ops::clone(tensor);
   ops::copy_(ops::imag(tensor), ops::neg(ops::imag(tensor)));
   return tensor;
+}
+
+// The pickle counts a storage in elements of its class, which for an untyped storage are not the tensor's.
+void check_count(const Pickled& identifier, const Storage& storage, Encoding encoding) {
+  const int64_t stored_bytes = encoding.bytes_for({storage.size() / element_size(encoding.dtype)});
+  const int64_t described_bytes =
+      storage_encoding(identifier.item(1)).value_or(encoding).bytes_for({identifier.item(4).value.to_int()});
+  if (stored_bytes == described_bytes - (described_bytes % encoding.size)) return;
+  fail_damaged(format("storage {} should have {} bytes, but has {}", identifier.item(2).value.repr(), described_bytes,
+                      stored_bytes));
 }
 
 // An object is converted once, but JavaScript gets a copy for each reference. So this records what a copy costs.
@@ -109,10 +121,14 @@ class Converter {
       return Tensor::from_bytes(std::as_bytes(std::span(*bytes)), {static_cast<int64_t>(bytes->size())}, DType::kUInt8);
     }
 
+    if (is_old_variable(object)) return convert(object.state->item(0));
     if (std::optional<Value> tensor = to_tensor(object.name(), *object.arguments)) return std::move(*tensor);
     if (std::optional<Value> array = read_pickled_numpy(object)) return std::move(*array);
     if (is_scripted(object)) return scripted_state_dict(object);
-    if (object.state != nullptr && object.state->find("_parameters") != nullptr) return state_dict(*object.state);
+    if (object.state != nullptr) {
+      spend(object.state->entries.size() / 2);  // For the search, since many objects could share one state.
+      if (object.state->find("_parameters") != nullptr) return state_dict(*object.state);
+    }
     return to_inert_data(object);
   }
 
@@ -135,7 +151,7 @@ class Converter {
 
   // An object of any other class is the first that it has of: entries, items, attributes and constructor arguments.
   Value to_inert_data(const Pickled& object) {
-    const std::string_view name = class_of(object);
+    const std::string_view name = object.name();
     if (!object.entries.empty() || name == "collections.OrderedDict" || name == "collections.defaultdict") {
       return to_dict(entries_of(&object));
     }
@@ -159,11 +175,15 @@ class Converter {
   // The identifier is ('storage', class, key, device, count), and in old files then (key, offset, count) for a part.
   Value whole_storage(const Pickled& persistent, std::optional<Encoding> encoding = std::nullopt) {
     const Pickled& identifier = *persistent.arguments;
+    if (identifier.kind == Kind::kPlain) return context_.persistent(identifier.key());
+    // Old files also wrap each module's class, with its source text.
     if (identifier.item(0).value != Value("storage")) return convert(identifier.item(1));
     if (!encoding) encoding = storage_encoding(identifier.item(1));
     if (!encoding) return unsupported(identifier.item(1).name());
 
-    const Ref<Storage> storage = context_.storage(to_key(identifier.item(2)), *encoding);
+    const Ref<Storage> storage = context_.storage(identifier.item(2).key(), *encoding);
+    check_count(identifier, *storage, *encoding);
+
     const bool is_part = identifier.items.size() > 5 && !identifier.item(5).items.empty();
     const int64_t offset = is_part ? identifier.item(5).item(1).value.to_int() : 0;
     return Tensor::over(storage, encoding->dtype, {(storage->size() / element_size(encoding->dtype)) - offset}, {1},
@@ -182,13 +202,10 @@ class Converter {
     if (elements.is_string()) return elements;
     check_intact(elements.is_tensor(), "one of its tensors has no storage");
 
-    const Tensor whole = elements.to_tensor();
     if (encoding && stored.kind != Kind::kPersistent) return unsupported(arguments.item(6).name());
-    int64_t offset = 0;
-    check_intact(!__builtin_add_overflow(whole.offset(), arguments.item(1).value.to_int(), &offset),
-                 "one of its tensors starts outside its storage");
-    const Tensor view = Tensor::over(Ref<Storage>(&whole.storage()), whole.dtype(), dims_of(arguments.item(2)),
-                                     dims_of(arguments.item(3)), offset);
+    const Tensor view = view_of(elements.to_tensor(), dims_of(arguments.item(2)), dims_of(arguments.item(3)),
+                                arguments.item(1).value.to_int());
+    spend(arguments.items.back()->entries.size());
     return with_flags_applied(view, *arguments.items.back());
   }
 
@@ -285,6 +302,17 @@ Ref<Storage> PickleContext::storage(std::string_view key, Encoding encoding) {
     positions_.set(name, storages_.size() - 1);
   }
   return storages_[positions_.find(name)];
+}
+
+Value PickleContext::persistent(std::string_view key) {
+  fail_damaged(format("it refers to '{}', which it lacks", key));
+}
+
+Region PickleContext::storage_bytes(std::string_view key) { fail_damaged(format("it lacks the storage '{}'", key)); }
+
+Tensor view_of(const Tensor& elements, const Dims& shape, const Dims& strides, int64_t offset) {
+  check_intact(offset >= 0 && offset <= INT64_MAX - elements.offset(), "one of its tensors starts outside its storage");
+  return Tensor::over(Ref<Storage>(&elements.storage()), elements.dtype(), shape, strides, elements.offset() + offset);
 }
 
 Value to_value(const Pickle& pickle, PickleContext& context) { return Converter(context).convert(pickle.root()); }

@@ -34,6 +34,7 @@ ShardIndex::ShardIndex(File& file) {
     if (!seen.has(name.to_string())) names_.push_back(name);
     seen.set(name.to_string(), 0);
   }
+  TORCHLET_CHECK(!names_.empty(), "the index lists no shards");
 }
 
 Value ShardIndex::merge(std::span<const Value> shards) const {

@@ -1,6 +1,7 @@
 #include "io/torch_save.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/python_objects.h"
 
@@ -71,12 +72,12 @@ class LegacyContext final : public PickleContext {
       if (object->kind != Pickled::Kind::kPersistent || object->argument(0).value != Value("storage")) continue;
       const std::optional<Encoding> encoding = storage_encoding(object->argument(1));
       const size_t quantized_size = object->argument(1).name().ends_with("QInt32Storage") ? 4 : 1;
-      element_sizes.set(key_of(object->argument(2)), encoding ? encoding->size : quantized_size);
+      element_sizes.set(object->argument(2).key(), encoding ? encoding->size : quantized_size);
     }
 
     const Pickle keys(*file, position);
     for (const Pickled* listed : keys.root().items) {
-      const std::string key = key_of(*listed);
+      const std::string key = listed->key();
       check_intact(element_sizes.has(key), "it lists a storage that nothing uses");
       const auto count = static_cast<int64_t>(file->read_integer(position, sizeof(int64_t)));
       position += sizeof(count);
@@ -88,13 +89,8 @@ class LegacyContext final : public PickleContext {
   }
 
  private:
-  static std::string key_of(const Pickled& key) {
-    return key.value.is_string() ? std::string(key.value.to_string()) : key.value.repr();
-  }
-
   Region storage_bytes(std::string_view key) override {
-    check_intact(positions_.has(key), "a tensor's storage is not in it");
-    return regions_[positions_.find(key)];
+    return positions_.has(key) ? regions_[positions_.find(key)] : PickleContext::storage_bytes(key);
   }
 
   Vector<Region> regions_;
@@ -111,9 +107,8 @@ Value read_legacy(const Ref<File>& file, int64_t position, bool is_storage) {
   const Pickle machine(*file, position);
   const Pickle pickle(*file, position);
   // This also keeps such files from nesting without end.
-  check_intact(!is_storage || (pickle.root().kind == Pickled::Kind::kPersistent &&
-                               pickle.root().argument(0).value == Value("storage") &&
-                               pickle.root().argument(2).kind == Pickled::Kind::kPlain),
+  const Pickled& root = pickle.root();
+  check_intact(!is_storage || (root.kind == Pickled::Kind::kPersistent && root.argument(0).value == Value("storage")),
                "a pickled storage holds something else");
 
   LegacyContext context;
@@ -139,7 +134,7 @@ Value read_pickle_file(const Ref<File>& file) {
   int64_t position = 0;
   const Pickle first(*file, position);
   if (is_magic_number(first.root())) return read_legacy(file, position, false);
-  LegacyContext no_storages;
+  PickleContext no_storages;
   return to_value(first, no_storages);
 }
 

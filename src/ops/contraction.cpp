@@ -72,10 +72,10 @@ struct Term {
     }
   }
 
-  void sum_all_but(Labels kept) {
+  void sum_all_but(Labels kept, std::optional<DType> dtype) {
     const Dims summed = dims_of(those_in(labels, ~kept));
     if (summed.empty()) return;
-    tensor = sum(tensor, summed, false, tensor.dtype());
+    tensor = sum(tensor, summed, false, dtype);
     labels = those_in(labels, kept);
   }
 
@@ -89,8 +89,8 @@ struct Term {
 // Multiplies, and sums over the labels that are not `needed`.
 Term contract(Term left, Term right, Labels needed) {
   const Labels shared = set_of(left.labels) & set_of(right.labels);
-  left.sum_all_but(needed | shared);
-  right.sum_all_but(needed | shared);
+  left.sum_all_but(needed | shared, left.tensor.dtype());
+  right.sum_all_but(needed | shared, right.tensor.dtype());
   const Dims batch = those_in(left.labels, shared & needed);
   const Dims depth = those_in(left.labels, shared & ~needed);
   const Dims rows = those_in(left.labels, ~shared);
@@ -169,7 +169,7 @@ class Einsum {
       for (size_t later = next + 1; later < terms_.size(); ++later) needed |= set_of(terms_[later].labels);
       result = contract(result, terms_[next], needed);
     }
-    result.sum_all_but(set_of(output_));
+    result.sum_all_but(set_of(output_), std::nullopt);
     return permute(result.tensor, result.dims_of(output_));
   }
 

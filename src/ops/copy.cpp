@@ -30,13 +30,21 @@ Tensor copy_(const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
 /// Sets every element to `value`.
 TORCHLET_OP("fill_.Scalar(Tensor(a!) self, Tensor value) -> Tensor(a!)", method)
 Tensor fill_(const Tensor& self, const Operand& value) {
+  // Elements that share memory all get the same value, so unlike other writes this one may be to an expanded tensor.
+  Dims shape = self.shape();
+  for (int axis = 0; axis < self.dim(); ++axis) {
+    if (self.strides()[axis] == 0 && shape[axis] > 1) shape[axis] = 1;
+  }
+  const Tensor target = self.is_contiguous() ? self : self.restrided(shape, self.strides(), self.offset());
+
   if (value.tensor.defined()) {
     check_shape(value.tensor, {}, "value");
-    return copy_(self, value.tensor);
+    copy_(target, value.tensor);
+  } else {
+    int64_t element = 0;
+    value.number.store(self.dtype(), &element);
+    kernels::copy(target.shape(), repeated(&element, self.dtype(), self.dim()), locate_for_writing(target));
   }
-  int64_t element = 0;
-  value.number.store(self.dtype(), &element);
-  kernels::copy(self.shape(), repeated(&element, self.dtype(), self.dim()), locate_for_writing(self));
   return self;
 }
 

@@ -376,13 +376,15 @@ Tensors chunk(const Tensor& self, int64_t chunks, int64_t dim) {
 }
 
 /// Cuts a dimension into that many pieces, as equal as can be, or at the listed positions.
-TORCHLET_OP("tensor_split(Tensor(a) self, SymInt|SymInt[]|Tensor indices_or_sections, int dim=0) -> Tensor(a)[]", torch,
-            method)
-Tensors tensor_split(const Tensor& self, const Value& indices_or_sections, int64_t dim) {
+TORCHLET_OP("tensor_split.sections(Tensor(a) self, SymInt sections:cuts, int dim=0) -> Tensor(a)[]", torch, method)
+TORCHLET_OP("tensor_split.indices(Tensor(a) self, SymInt[] indices:cuts, int dim=0) -> Tensor(a)[]", torch, method)
+TORCHLET_OP("tensor_split.tensor(Tensor(a) self, Tensor tensor_indices_or_sections:cuts, int dim=0) -> Tensor(a)[]",
+            torch, method)
+Tensors tensor_split(const Tensor& self, const Value& cuts, int64_t dim) {
   const int64_t size = self.shape()[existing_dim(self, dim)];
-  if (indices_or_sections.is_tensor()) {
-    const Tensor given = contiguous(indices_or_sections.to_tensor());
-    TORCHLET_CHECK(given.dim() <= 1, "indices_or_sections must have at most one dimension, got shape {}",
+  if (cuts.is_tensor()) {
+    const Tensor given = contiguous(cuts.to_tensor());
+    TORCHLET_CHECK(given.dim() <= 1, "tensor_indices_or_sections must have at most one dimension, got shape {}",
                    given.shape());
     const auto* numbers = given.data<int64_t>();
     return tensor_split(self, given.dim() == 0 ? Value(*numbers) : Value(Values(numbers, numbers + given.numel())),
@@ -392,10 +394,10 @@ Tensors tensor_split(const Tensor& self, const Value& indices_or_sections, int64
   Tensors pieces;
   int64_t start = 0;
   const auto cut_at = [&](int64_t end) { pieces.push_back(slice(self, dim, std::exchange(start, end), end)); };
-  if (indices_or_sections.is_list()) {
-    for (const Value& index : indices_or_sections.items()) cut_at(index.to_int());
+  if (cuts.is_list()) {
+    for (const Value& index : cuts.items()) cut_at(index.to_int());
   } else {
-    const int64_t sections = indices_or_sections.to_int();
+    const int64_t sections = cuts.to_int();
     TORCHLET_CHECK(sections > 0, "the number of sections must be positive, got {}", sections);
     Buffer::check_size(sections);
     for (int64_t piece = 1; piece < sections; ++piece)

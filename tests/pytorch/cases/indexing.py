@@ -34,7 +34,7 @@ def random_subscript() -> list[object]:
 def subscripts() -> Iterator[Call]:
     for _ in range(150):
         x = torch.randn(SHAPE).mul(50).to(random.choice([torch.float32, torch.int64, torch.int32]))
-        items = random_subscript()
+        items = random_subscript() or [...]
         yield call("Tensor.index", x, *items)
         yield call("Tensor.index_put_", x, items, 7)
         try:

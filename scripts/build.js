@@ -1,6 +1,6 @@
 // Builds the package into dist/. `--profile` keeps the wasm functions' names and skips the types; `--quick` also skips
 // optimising the wasm files.
-import { copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -49,6 +49,9 @@ async function bundle() {
     minifySyntax: true,
     lineLimit: 160, // Node prints the whole line of an uncaught error.
   });
+  // The limit also breaks lines inside strings, where bundlers then fail to recognise a wasm file's URL.
+  const script = join(DIST, 'index.js');
+  writeFileSync(script, readFileSync(script, 'utf8').replaceAll(/(?<!\\)((?:\\\\)*)\\\n/g, '$1'));
   for (const name of VARIANTS) copyFileSync(linked(`torchlet-${name}.wasm`), join(DIST, `torchlet-${name}.wasm`));
 }
 

@@ -63,6 +63,10 @@ RowCopy choose_row_copy(size_t columns, const Block& source, const Block& destin
       if (source.dtype <= DType::kUInt8) return convert_dense_row<float, uint8_t>;
       if (source.dtype == DType::kInt32) return convert_dense_row<float, int32_t>;
     }
+    if (destination.dtype == DType::kBool) {
+      if (source.dtype == DType::kUInt8) return convert_dense_row<bool, uint8_t>;
+      if (source.dtype == DType::kFloat32) return convert_dense_row<bool, float>;
+    }
     // To and from the int64 loops, which all the integers share.
     if (destination.dtype == DType::kInt64) {
       if (source.dtype <= DType::kUInt8) return convert_dense_row<int64_t, uint8_t>;

@@ -99,7 +99,7 @@ Tensor raise(const Operand& base, const Operand& exponent) {
   return elementwise(kFormula, {base, exponent});
 }
 
-// A float tensor to one of the powers that need no logarithm, or else `None`.
+// A float tensor to one of the powers that have a SIMD form, or else `None`.
 Tensor simple_power(const Tensor& self, double power) {
   if (power == 1) return clone(self);
   if (power == 2) return square(self);
@@ -108,7 +108,9 @@ Tensor simple_power(const Tensor& self, double power) {
   if (power == 0.5) return sqrt(self);
   if (power == -0.5) return rsqrt(self);
   if (power == -1) return reciprocal(self);
-  return power == -2 ? reciprocal(square(self)) : Tensor();
+  if (power == -2) return reciprocal(square(self));
+  const auto rounded = static_cast<float>(power);
+  return self.dtype() == DType::kFloat32 && std::abs(rounded - std::rint(rounded)) > 0 ? fractional_power(self, power) : Tensor();
 }
 
 bool is_ordinary_number(const std::optional<Operand>& bound) {

@@ -107,6 +107,16 @@ function convert(values: ArrayLike<Scalar>, dtype: DTypeInfo, into: TensorData, 
 /** A typed array for complex64 is interleaved, as `data()` gives it. */
 function fill(values: ArrayLike<Scalar>, dtype: DTypeInfo, shape: readonly number[] | null): Tensor {
   const own = array_name(values);
+  if (own === 'Uint8Array' && dtype.name === 'bool') {
+    // A mask: wasm makes its bytes 0 or 1 far sooner than a loop here.
+    const raw = fill(values, find_dtype('uint8'), shape);
+    try {
+      return raw.bool();
+    } finally {
+      raw.dispose();
+    }
+  }
+
   const count = own ? values.length / dtype.width : values.length;
   if (count % 1 !== 0) throw new TypeError(`tensor: complex64 takes pairs of floats, got ${values.length} floats`);
   const result = host.tensor(dtype.index, count, shape);

@@ -49,9 +49,11 @@ void copy_dense_row(size_t count, const std::byte* source, size_t step, std::byt
 void fill_row_of_words(size_t count, const std::byte* source, size_t /*step*/, std::byte* destination,
                        size_t /*step*/) {
   const simd::Float4 value = wasm_v128_load32_splat(source);
-  for (size_t i = 0; i < count; i += simd::kLanes) {
-    simd::store(reinterpret_cast<float*>(destination) + i, value, count - i);
-  }
+  auto* to = reinterpret_cast<float*>(destination);
+  size_t i = 0;
+#pragma clang loop unroll_count(4)
+  for (; i + simd::kLanes <= count; i += simd::kLanes) simd::store(to + i, value);
+  simd::store(to + i, value, count - i);
 }
 
 RowCopy choose_row_copy(size_t columns, const Block& source, const Block& destination) {

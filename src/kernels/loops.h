@@ -41,7 +41,7 @@ template <size_t kInputs, size_t kParameters, class Function>
 }
 
 template <size_t kInputs, class Function>
-void complex_loop(size_t count, const void* const* inputs, void* output, const void* parameters) {
+void pair_loop(size_t count, const void* const* inputs, void* output, const void* parameters) {
   float_loop<kInputs, 0, Function>(2 * count, inputs, output, parameters);
 }
 
@@ -58,10 +58,10 @@ constexpr Loop float_loop(Function /*function*/) {
   return detail::float_loop<kInputs, kParameters, Function>;
 }
 
-/// A loop for a lambda that takes `kInputs` vectors of two complex numbers each: real, imaginary, real, imaginary.
+/// A loop for a lambda that takes `kInputs` vectors of two 8-byte elements each: complex numbers, or integers' bits.
 template <size_t kInputs, class Function>
-constexpr Loop complex_loop(Function /*function*/) {
-  return detail::complex_loop<kInputs, Function>;
+constexpr Loop pair_loop(Function /*function*/) {
+  return detail::pair_loop<kInputs, Function>;
 }
 
 /// A loop for a lambda that takes `kInputs` values of type `In`.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <span>
 
+#include "kernels/reduce.h"
 #include "kernels/simd.h"
 #include "tensor/pool.h"
 
@@ -57,11 +58,23 @@ void sort_items(Item*& items, Item*& spare, size_t count) {
   }
 }
 
-// Passes over a row's elements, four at a time, while none can come before `bound`.
+// A value that `count` of a row's elements reach: the worst of the best in each of that many parts. Or else NaN.
+float reachable_bound(const float* row, size_t length, size_t count, bool descending, float* scratch) {
+  float bound = 0;
+  reduce(descending ? Fold::kLargest : Fold::kSmallest, {count, length / count, 1}, row, scratch);
+  reduce(descending ? Fold::kSmallest : Fold::kLargest, {1, count, 1}, scratch, &bound);
+  return bound;
+}
+
+// Passes over a row's elements, four at a time, while they would come after `bound`.
 size_t skip_beaten(const float* row, size_t at, size_t length, float bound, bool descending) {
+  constexpr unsigned kAllLanes = 0b1111;
   const simd::Float4 sign = simd::splat(descending ? 1 : -1);
   const simd::Float4 limit = sign * bound;
-  while (at + simd::kLanes < length && wasm_i32x4_all_true(sign * simd::load(row + at) <= limit)) at += simd::kLanes;
+  for (; at + simd::kLanes < length; at += simd::kLanes) {
+    const unsigned beaten = wasm_i32x4_bitmask(sign * simd::load(row + at) < limit);
+    if (beaten != kAllLanes) return at + std::countr_one(beaten);
+  }
   return at;
 }
 
@@ -71,31 +84,31 @@ template <class T>
 void sort_lines(const Axis& axis, size_t count, bool descending, const T* input, T* values, int64_t* indices) {
   if (count == 0 || axis.lines() == 0) return;
   // Candidates collect until there is no more room. Then the best `count` stay, and the last of them bars the worse.
-  constexpr size_t kLeastSlack = 4;
+  constexpr size_t kLeastSlack = 16;
   const size_t room = std::min(axis.length, (2 * count) + kLeastSlack);
   const Buffer buffer = Buffer::of<Item>(2 * static_cast<int64_t>(room));
   Item* items = buffer.data<Item>();
   Item* spare = items + room;
   const uint64_t flip = descending ? UINT64_MAX : 0;
+  constexpr size_t kSparse = 8;
+  const bool skips = std::is_same_v<T, float> && axis.inner == 1 && count <= axis.length / kSparse;
   const Axis sorted = {axis.outer, count, axis.inner};
 
   for (size_t line = 0; line < axis.lines(); ++line) {
     const T* from = input + axis.start_of(line);
-    size_t at = 0;
-    for (; at < room; ++at) items[at] = {key_of(from[at * axis.inner]) ^ flip, static_cast<uint32_t>(at)};
-    sort_items(items, spare, room);
+    const auto* floats = reinterpret_cast<const float*>(from);
+    float bound = skips ? reachable_bound(floats, axis.length, count, descending, reinterpret_cast<float*>(spare)) : 0;
+    uint64_t last_admitted = UINT64_MAX;
 
-    while (at < axis.length) {
-      const Item bar = items[count - 1];
-      size_t held = count;
+    for (size_t at = 0, held = 0; at < axis.length; held = count) {
       for (; at < axis.length && held < room; ++at) {
-        if constexpr (std::is_same_v<T, float>) {
-          if (axis.inner == 1) at = skip_beaten(from, at, axis.length, from[bar.index], descending);
-        }
+        if (skips) at = skip_beaten(floats, at, axis.length, bound, descending);
         items[held] = {key_of(from[at * axis.inner]) ^ flip, static_cast<uint32_t>(at)};
-        held += items[held].key < bar.key ? 1 : 0;
+        held += items[held].key <= last_admitted ? 1 : 0;
       }
       sort_items(items, spare, held);
+      last_admitted = items[count - 1].key - 1;
+      if (skips) bound = floats[items[count - 1].index];
     }
 
     for (size_t i = 0, to = sorted.start_of(line); i < count; ++i, to += axis.inner) {

@@ -12,17 +12,20 @@
 namespace torchlet::ops {
 namespace {
 
-using kernels::complex_loop;
 using kernels::float_loop;
+using kernels::pair_loop;
 using kernels::value_loop;
 using simd::Float4;
+using Unsigned2 = uint64_t __attribute__((vector_size(16)));
 
 // The loops of an operator that treats real and imaginary parts alike. Integers are unsigned here so that they wrap.
 template <size_t kInputs, class Function>
 constexpr Formula for_each_part(Function function) {
   return {.floats = float_loop<kInputs>(function),
-          .integers = value_loop<kInputs, uint64_t>(function),
-          .complexes = complex_loop<kInputs>(function)};
+          .integers = pair_loop<kInputs>([](auto... pairs) {
+            return reinterpret_cast<Float4>(Function{}(reinterpret_cast<Unsigned2>(pairs)...));
+          }),
+          .complexes = pair_loop<kInputs>(function)};
 }
 
 Float4 complex_product(Float4 a, Float4 b) {
@@ -54,7 +57,7 @@ Tensor add_product(const Operand& base, const Operand& left, const Operand& righ
   static constexpr Formula kFormula = {
       .floats = float_loop<3>(kAddProduct),
       .integers = value_loop<3, uint64_t>(kAddProduct),
-      .complexes = complex_loop<3>([](Float4 a, Float4 b, Float4 c) { return a + complex_product(b, c); })};
+      .complexes = pair_loop<3>([](Float4 a, Float4 b, Float4 c) { return a + complex_product(b, c); })};
   return elementwise(kFormula, {base, left, right});
 }
 
@@ -110,7 +113,8 @@ Tensor simple_power(const Tensor& self, double power) {
   if (power == -1) return reciprocal(self);
   if (power == -2) return reciprocal(square(self));
   const auto rounded = static_cast<float>(power);
-  return self.dtype() == DType::kFloat32 && std::abs(rounded - std::rint(rounded)) > 0 ? fractional_power(self, power) : Tensor();
+  return self.dtype() == DType::kFloat32 && std::abs(rounded - std::rint(rounded)) > 0 ? fractional_power(self, power)
+                                                                                       : Tensor();
 }
 
 bool is_ordinary_number(const std::optional<Operand>& bound) {
@@ -143,7 +147,7 @@ Tensor mul(const Tensor& self, const Operand& other) {
   static constexpr Formula kFormula = {
       .floats = float_loop<2>(kMultiply),
       .integers = value_loop<2, uint64_t>(kMultiply),
-      .complexes = complex_loop<2>([](Float4 a, Float4 b) { return complex_product(a, b); })};
+      .complexes = pair_loop<2>([](Float4 a, Float4 b) { return complex_product(a, b); })};
   return elementwise(kFormula, {self, other});
 }
 

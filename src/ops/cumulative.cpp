@@ -1,6 +1,7 @@
 // Running totals along a dimension, and the differences that undo them.
 #include <algorithm>
 
+#include "kernels/simd.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/cumulative.gen.h"
@@ -12,23 +13,33 @@
 namespace torchlet::ops {
 namespace {
 
-// Floats run as doubles, as in PyTorch, and integers as unsigned so that they wrap.
+using Double4 = double __attribute__((vector_size(32), aligned(16)));
+
+// One line at a time. Floats run as doubles, as in PyTorch, and integers as unsigned so that they wrap.
 template <class Total, class T>
 void accumulate(bool multiplies, const kernels::Axis& axis, const T* input, T* output) {
-  const auto next = [=](Total total, T value) {
-    return multiplies ? total * static_cast<Total>(value) : total + static_cast<Total>(value);
-  };
-  const Buffer buffer = Buffer::of<Total>(axis.inner);
-  const std::span totals(buffer.data<Total>(), axis.inner);
-  for (size_t plane = 0; plane < axis.outer; ++plane) {
-    if (axis.inner == 1) {
-      Total total = multiplies ? 1 : 0;
-      for (size_t i = 0; i < axis.length; ++i) *output++ = static_cast<T>(total = next(total, *input++));
-      continue;
+  for (size_t line = 0; line < axis.lines(); ++line) {
+    Total total = multiplies ? 1 : 0;
+    for (size_t i = 0, at = axis.start_of(line); i < axis.length; ++i, at += axis.inner) {
+      total = multiplies ? total * input[at] : total + input[at];
+      output[at] = static_cast<T>(total);
     }
-    std::ranges::fill(totals, multiplies ? 1 : 0);
-    for (size_t i = 0; i < axis.length; ++i) {
-      for (Total& total : totals) *output++ = static_cast<T>(total = next(total, *input++));
+  }
+}
+
+// Columns of floats go side by side, a row at a time.
+void accumulate_columns(bool multiplies, const kernels::Axis& axis, const float* input, float* output) {
+  const size_t inner = axis.inner;
+  const Buffer buffer = Buffer::of<double>(inner + simd::kLanes);
+  for (size_t plane = 0; plane < axis.outer; ++plane) {
+    std::fill_n(buffer.data<double>(), inner + simd::kLanes, multiplies ? 1 : 0);
+    for (size_t row = 0; row < axis.length; ++row, input += inner, output += inner) {
+      Double4* total = buffer.data<Double4>();
+      for (size_t at = 0; at < inner; at += simd::kLanes, ++total) {
+        const Double4 value = __builtin_convertvector(simd::load(input + at), Double4);
+        *total = multiplies ? *total * value : *total + value;
+        simd::store(output + at, __builtin_convertvector(*total, simd::Float4), inner - at);
+      }
     }
   }
 }
@@ -36,8 +47,11 @@ void accumulate(bool multiplies, const kernels::Axis& axis, const T* input, T* o
 Tensor running(bool multiplies, const Tensor& self, int64_t dim, std::optional<DType> dtype) {
   const Lines lines = Lines::along(to(self, dtype), dim);
   const Lines::Output output = lines.output(lines.axis().length, lines.dtype());
+  if (self.numel() == 0) return to(output.tensor, dtype);
   if (lines.dtype() == DType::kInt64) {
     accumulate<uint64_t>(multiplies, lines.axis(), lines.data<int64_t>(), output.as<int64_t>());
+  } else if (lines.axis().inner > 1) {
+    accumulate_columns(multiplies, lines.axis(), lines.data<float>(), output.as<float>());
   } else {
     accumulate<double>(multiplies, lines.axis(), lines.data<float>(), output.as<float>());
   }

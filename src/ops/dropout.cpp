@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "ops/arithmetic.gen.h"
+#include "ops/copy.gen.h"
+#include "ops/creation.gen.h"
 #include "ops/dropout.gen.h"
 #include "ops/random.gen.h"
 
@@ -40,6 +42,13 @@ TORCHLET_FRAGMENT(NOT_TRAINING, "Tensor input, float p=0.5, bool training:train=
 TORCHLET_OP("dropout($EXPLICIT) -> Tensor", torch, torch_)
 TORCHLET_OP("dropout($TRAINING) -> Tensor", functional)
 Tensor dropout(const Tensor& input, double p, bool train) { return drop(input, p, train, input.dim(), false); }
+
+/// `dropout`, and a bool mask of the elements that it kept. It trains unless `train` is false.
+TORCHLET_OP("native_dropout(Tensor input, float p, bool? train) -> (Tensor, Tensor)", torch)
+TensorPair native_dropout(const Tensor& input, double p, std::optional<bool> train) {
+  const Tensor factors = dropout(ones_like(input), p, train.value_or(true));
+  return {mul(input, factors), to_bool(factors)};
+}
 
 /// `dropout` of whole channels of [batch, channels, ...].
 TORCHLET_OP("feature_dropout($EXPLICIT) -> Tensor", torch)

@@ -32,10 +32,10 @@ Float4 complex_exp(Float4 z) {
 }  // namespace
 
 /// e raised to each element.
-TORCHLET_OP("exp(Tensor self) -> Tensor", torch, torch_, method, method_)
+TORCHLET_OP("exp(Tensor self) -> Tensor", torch, method, method_)
 Tensor exp(const Tensor& self) {
   static constexpr Formula kFormula = {.floats = float_loop<1>([](Float4 x) { return simd::exp(x); }),
-                                       .complexes = kernels::complex_loop<1>([](Float4 z) { return complex_exp(z); }),
+                                       .complexes = kernels::pair_loop<1>([](Float4 z) { return complex_exp(z); }),
                                        .result = Formula::Result::kFloat};
   return elementwise(kFormula, {self});
 }
@@ -53,7 +53,7 @@ Tensor expm1(const Tensor& self) {
 }
 
 /// The natural logarithm.
-TORCHLET_OP("log(Tensor self) -> Tensor", torch, torch_, method, method_)
+TORCHLET_OP("log(Tensor self) -> Tensor", torch, method, method_)
 Tensor log(const Tensor& self) {
   return map_as_floats(self, [](Float4 x) { return simd::log(x); });
 }

@@ -16,6 +16,7 @@ def cases():
         yield from (call("nn.init.dirac_", weight, groups) for groups in (2, 4))
         yield from (call("nn.functional.gumbel_softmax", weight, 0.5, hard, dim=0) for hard in (False, True))
         yield call("nn.functional.dropout1d", weight)
+        yield from (call("torch.native_dropout", weight, 0.5, train) for train in (True, False, None))
         yield call("torch.feature_dropout", weight, 0.5, True)
 
     for name in ("linear", "conv_transpose2d", "sigmoid", "tanh", "relu", "leaky_relu", "selu", "gelu"):

@@ -1,3 +1,8 @@
+const WITHOUT_COMPLEX = `
+  acos acosh arccos arcsin arctan asin asinh atan atanh cos cosh cumprod cumsum exp2 expit expm1 lerp log log10 log1p
+  log2 logaddexp logspace logsumexp normal pow prod rand_like randn randn_like rms_norm rsqrt sigmoid silu sin sinh
+  softsign sqrt tan tanh tanhshrink uniform`;
+
 export default [
   {
     kind: 'refused',
@@ -8,9 +13,10 @@ export default [
   },
   {
     kind: 'refused',
+    names: WITHOUT_COMPLEX.trim().split(/\s+/),
     call: /complex64/,
-    message: /complex/,
-    except: /fft|^(add|sub|mul|div|abs|angle|conj|real|imag|view_as_.*|to|clone|view|reshape|permute|cat|stack)$/,
-    reason: '`complex64` is for spectra: FFTs, views, copies and basic arithmetic. Most other maths refuses it.',
+    message: /complex64/,
+    reason:
+      'These refuse `complex64`, which is for spectra: FFTs, views, copies, arithmetic, sums and matrix products.',
   },
 ];

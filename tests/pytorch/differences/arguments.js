@@ -6,12 +6,6 @@ export default [
   },
   {
     kind: 'refused',
-    message: /argument 'memory_format'/,
-    reason:
-      'Torchlet chooses how tensors are stored. `channels_last` is refused, and conversions take no `memory_format`.',
-  },
-  {
-    kind: 'refused',
     message: /must be (an integer|a number)\b.*, got a tensor/,
     reason: 'Where Python takes a tensor of one element in place of a number, pass its `item()`.',
   },

@@ -1,12 +1,4 @@
-const CONVERSIONS = ['float', 'long', 'int', 'bool', 'byte', 'char', 'cfloat'];
-
 export default [
-  {
-    kind: 'signature',
-    names: [...CONVERSIONS, 'is_contiguous'],
-    message: /memory_format/,
-    reason: "The conversions and `is_contiguous` take `memory_format`, as PyTorch's do, though its type stubs omit it.",
-  },
   {
     kind: 'signature',
     names: ['einsum'],
@@ -15,7 +7,7 @@ export default [
   {
     kind: 'value',
     names: ['long', 'int', 'byte', 'char'],
-    call: /^Tensor\.\w+\(float32/,
+    call: /^Tensor\.\w+\(float32\[(\d+|128,128)\]/,
     reason:
       'A float that no int64 can hold converts as the nearest int64 does, and NaN as 0. ' +
       "PyTorch's result depends on the processor.",

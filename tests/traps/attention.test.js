@@ -1,6 +1,6 @@
 // Masks. One query attends to two keys with equal scores, whose values are 1 and 3.
 import * as torch from 'torchlet';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 
 import { expect_close } from '../support/compare.js';
 import { with_parameters } from './support.js';

@@ -3,7 +3,7 @@ import { Handle, resident_with } from './handle.js';
 import { handle_of, STATE, type Stateful, wrapper_for } from './module_state.js';
 import { PackedSequence } from './packed_sequence.js';
 import { use } from './residency.js';
-import { checked, core, doubles, Exchange, read_exchange, words } from './runtime.js';
+import { bytes, checked, core, doubles, Exchange, read_exchange, words } from './runtime.js';
 import { type Tensor, wrap_tensor } from './tensor.js';
 
 /** `Value::Kind`. */
@@ -152,10 +152,21 @@ function read_int(): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
+/** Emscripten stops at a null, which a checkpoint's strings may hold. */
+function decode(start: number, end: number): string {
+  let text = '';
+  for (let from = start, at = start; at <= end; at += 1) {
+    if (at < end && bytes[at] !== 0) continue;
+    text += (at > from ? core.UTF8ToString(from, at - from) : '') + (at < end ? '\0' : '');
+    from = at + 1;
+  }
+  return text;
+}
+
 function read_text(length: number): string {
   const start = reading;
   reading += 2 * Math.ceil(length / 8);
-  return length === 0 ? '' : core.UTF8ToString(4 * start, length);
+  return decode(4 * start, 4 * start + length);
 }
 
 export const read_tensor = (handle: number): Tensor =>

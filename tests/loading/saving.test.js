@@ -22,7 +22,7 @@ test('every dtype, layout and key comes back in order', () => {
     ['expanded', tensor([1]).expand(3)],
     ['empty', torch.zeros([0, 2])],
     ['__proto__', tensor(1)],
-    ['"\\\n é🔑', grid],
+    ['"\\\n\0 é🔑', grid],
   ]);
   const loaded = torch.load_sync(torch.save(dict));
   expect(Object.entries(contents(loaded))).toEqual(Object.entries(contents(dict)));

@@ -318,7 +318,7 @@ Pickled& Pickled::item(size_t index) const {
 }
 
 Pickled& Pickled::argument(size_t index) const {
-  check_intact(arguments != nullptr, "its pickle has a plain value where an object belongs");
+  if (arguments == nullptr) fail_damaged("its pickle has a plain value where an object belongs");
   return arguments->item(index);
 }
 

@@ -17,8 +17,8 @@ using Kind = Pickled::Kind;
 std::string_view last_word(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 // The list that `set`, `torch.Size` or Python 2's `OrderedDict` was made from, or the object itself.
-const Pickled& contents_of(const Pickled& object) {
-  return object.kind == Kind::kCall && !object.arguments->items.empty() ? object.argument(0) : object;
+const Pickled* contents_of(const Pickled& object) {
+  return object.kind == Kind::kCall && !object.arguments->items.empty() ? &object.argument(0) : &object;
 }
 
 // Keys and values by turns.
@@ -26,7 +26,7 @@ Vector<Pickled*> entries_of(const Pickled* dict) {
   if (dict == nullptr) return {};
   Vector<Pickled*> entries = dict->entries;
   if (dict->name() != "collections.OrderedDict") return entries;
-  for (const Pickled* pair : contents_of(*dict).items) {
+  for (const Pickled* pair : contents_of(*dict)->items) {
     entries.push_back(&pair->item(0));
     entries.push_back(&pair->item(1));
   }
@@ -247,7 +247,7 @@ class Converter {
   Value state_dict(const Pickled& attributes) {
     NameIndex transient;
     if (const Pickled* names = attributes.find("_non_persistent_buffers_set")) {
-      for (Pickled* name : contents_of(*names).items) transient.set(to_key(*name), 0);
+      for (Pickled* name : contents_of(*names)->items) transient.set(to_key(*name), 0);
     }
 
     Entries state;
@@ -323,7 +323,7 @@ std::optional<Encoding> storage_encoding(const Pickled& storage_class) {
 }
 
 std::optional<std::string> bytes_of(const Pickled& object) {
-  const Pickled& bytes = object.name().ends_with(".bytearray") ? contents_of(object) : object;
+  const Pickled& bytes = object.name().ends_with(".bytearray") ? *contents_of(object) : object;
   if (bytes.value.is_string()) return std::string(bytes.value.to_string());
   if (bytes.kind != Kind::kCall) return std::nullopt;
   if (bytes.name() == "_codecs.encode") return to_latin1(bytes.argument(0).value.to_string());
@@ -333,7 +333,7 @@ std::optional<std::string> bytes_of(const Pickled& object) {
 
 Dims dims_of(const Pickled& object) {
   Dims dims;
-  for (const Pickled* size : contents_of(object).items) dims.push_back(size->value.to_int());
+  for (const Pickled* size : contents_of(object)->items) dims.push_back(size->value.to_int());
   return dims;
 }
 

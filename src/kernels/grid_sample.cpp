@@ -1,7 +1,7 @@
 #include "kernels/grid_sample.h"
 
 #include <algorithm>
-#include <cmath>
+#include <span>
 
 #include "kernels/cubic.h"
 #include "kernels/simd.h"
@@ -11,97 +11,117 @@ namespace {
 
 using Edge = GridSampler::Edge;
 using Filter = GridSampler::Filter;
+using simd::Float4;
+using simd::Int4;
+using simd::kLanes;
 
+// One of the elements that a point blends. Each lane is for another point.
 struct Term {
-  size_t offset;
-  float weight;
+  Int4 offset;
+  Float4 weight;
+  Int4 is_inside;
 };
 
 constexpr size_t kMostPerAxis = 4;
+using AxisTerms = std::array<Term, kMostPerAxis>;
 
-// The elements along one axis that a point reads. Those outside are left out.
-struct AxisTerms {
-  std::array<Term, kMostPerAxis> terms;
-  size_t count = 0;
-};
+// Reads from memory, since a register's lanes can be chosen only by constants.
+template <class Vector>
+Vector splat_lane(const Vector& vector, size_t lane) {
+  return wasm_v128_load32_splat(reinterpret_cast<const std::byte*>(&vector) + (lane * sizeof(float)));
+}
 
-// Brings a position inside, unless the edge is zeros. NaN goes to the start.
-TORCHLET_INLINE float bounded(const GridSampler& sampler, float position, float size) {
+// Brings positions inside, unless the edge is zeros. NaN goes to the start.
+Float4 bounded(const GridSampler& sampler, Float4 position, float size) {
   if (sampler.edge == Edge::kZeros) return position;
   if (sampler.edge == Edge::kReflection) {
     const float low = sampler.align_corners ? 0 : -0.5F;
     const float period = 2 * (sampler.align_corners ? size - 1 : size);
-    const float distance = std::abs(position - low);
-    const float phase = distance - (std::trunc(distance / period) * period);
-    position = std::min(phase, period - phase) + low;
+    const Float4 distance = simd::abs(position - low);
+    const Float4 periods = wasm_f32x4_trunc(distance / period);
+    const Float4 phase = distance - (periods * period);
+    position = simd::at_most(phase, period - phase) + low;
   }
-  return position > 0 ? std::min(position, size - 1) : 0;
+  return simd::at_most(simd::at_least(Float4{}, position), simd::splat(size - 1));
 }
 
-// Returns false if the weights are not numbers.
-TORCHLET_INLINE bool find_terms(const GridSampler& sampler, float coordinate, float size, size_t step,
-                                AxisTerms& axis) {
-  axis.count = 0;
-  const auto add = [&](float index, float weight) {
-    if (index >= 0 && index < size) axis.terms[axis.count++] = {static_cast<int32_t>(index) * step, weight};
-  };
-
-  float position = sampler.align_corners ? (coordinate + 1) * ((size - 1) / 2) : ((coordinate + 1) * (size / 2)) - 0.5F;
+// Finds the elements along one axis, and counts them.
+size_t find_terms(const GridSampler& sampler, Float4 coordinate, int32_t length, int32_t step, AxisTerms& terms) {
+  const auto size = static_cast<float>(length);
+  Float4 position =
+      sampler.align_corners ? (coordinate + 1) * ((size - 1) / 2) : ((coordinate + 1) * (size / 2)) - 0.5F;
   if (sampler.filter != Filter::kCubic) position = bounded(sampler, position, size);
-  const float base = std::floor(position);
-  const float fraction = position - base;
+  Float4 first = wasm_f32x4_floor(position);
+  const Float4 fraction = position - first;
+
+  size_t count = 1;
   if (sampler.filter == Filter::kNearest) {
-    add(std::nearbyint(position), 1);
-    return true;
-  }
-  if (sampler.filter == Filter::kLinear) {
-    add(base, 1 - fraction);
-    add(base + 1, fraction);
+    first = simd::nearest(position);
+    terms[0].weight = simd::splat(1);
+  } else if (sampler.filter == Filter::kLinear) {
+    count = 2;
+    terms[0].weight = 1 - fraction;
+    terms[1].weight = fraction;
   } else {
-    for (int tap = -1; tap <= 2; ++tap) {
-      const auto offset = static_cast<float>(tap);
-      add(bounded(sampler, base + offset, size), cubic_weight(offset - fraction, kCubicSharpness));
-    }
+    count = kMostPerAxis;
+    first -= 1;
+    terms[0].weight = cubic_weight_far(1 + fraction, kCubicSharpness);
+    terms[1].weight = cubic_weight_near(fraction, kCubicSharpness);
+    terms[2].weight = cubic_weight_near(1 - fraction, kCubicSharpness);
+    terms[3].weight = cubic_weight_far(2 - fraction, kCubicSharpness);
   }
-  return !std::isnan(fraction);
+
+  for (size_t tap = 0; tap < count; ++tap, first += 1) {
+    const Float4 place = sampler.filter == Filter::kCubic ? bounded(sampler, first, size) : first;
+    const Int4 index = wasm_i32x4_trunc_sat_f32x4(place);
+    terms[tap].is_inside = (place >= 0) & (index < length);
+    terms[tap].offset = (index & terms[tap].is_inside) * step;
+    // In PyTorch, a point that is not finite gives NaN in an image, and reads nothing in a volume.
+    if (sampler.spatial_dims == kSpatialAxes)
+      terms[tap].weight = wasm_v128_and(terms[tap].weight, terms[tap].is_inside);
+  }
+  return count;
 }
 
 }  // namespace
 
 void sample_grid(GridSampler sampler, const float* input, const float* points, size_t count, float* output) {
   const size_t channels = sampler.channels;
-  std::array<AxisTerms, kSpatialAxes> axes;
-  axes[2] = {.terms = {Term{0, 1}}, .count = 1};
-  const auto& [columns, rows, planes] = axes;
+  const size_t rank = sampler.spatial_dims;
+  for (size_t first = 0; first < count; first += kLanes) {
+    const size_t lanes = std::min(kLanes, count - first);
 
-  for (; count > 0; --count, output += channels) {
-    bool is_number = true;
-    size_t step = channels;
-    for (size_t index = 0; index < sampler.spatial_dims; step *= sampler.sizes[index++]) {
-      is_number &= find_terms(sampler, *points++, static_cast<float>(sampler.sizes[index]), step, axes[index]);
-    }
-
+    // Each axis multiplies the list of terms in place, from its end.
     std::array<Term, kMostPerAxis * kMostPerAxis> terms;
-    Term* end = terms.data();
-    for (size_t z = 0; z < planes.count; ++z) {
-      for (size_t y = 0; y < rows.count; ++y) {
-        const Term line = {planes.terms[z].offset + rows.terms[y].offset,
-                           planes.terms[z].weight * rows.terms[y].weight};
-#pragma clang loop vectorize(disable)
-        for (size_t x = 0; x < columns.count; ++x) {
-          *end++ = {line.offset + columns.terms[x].offset, line.weight * columns.terms[x].weight};
+    terms[0] = {Int4{}, simd::splat(1), ~Int4{}};
+    size_t term_count = 1;
+    auto step = static_cast<int32_t>(channels);
+    for (size_t axis = 0; axis < rank; step *= sampler.sizes[axis++]) {
+      const auto at = [&](size_t lane) { return points[((first + std::min(lane, lanes - 1)) * rank) + axis]; };
+      AxisTerms along;
+      const size_t taps = find_terms(sampler, Float4{at(0), at(1), at(2), at(3)}, sampler.sizes[axis], step, along);
+      for (size_t index = term_count; index-- > 0;) {
+        const Term old = terms[index];
+        for (size_t tap = 0; tap < taps; ++tap) {
+          terms[(index * taps) + tap] = {old.offset + along[tap].offset, old.weight * along[tap].weight,
+                                         old.is_inside & along[tap].is_inside};
         }
       }
+      term_count *= taps;
     }
 
-    // In PyTorch, a point that is not finite gives NaN in an image, and reads nothing in a volume.
-    const simd::Float4 start = simd::splat(is_number || sampler.spatial_dims == kSpatialAxes ? 0 : NAN);
-    for (size_t channel = 0; channel < channels; channel += simd::kLanes) {
-      simd::Float4 sum = start;
-      for (const Term* term = terms.data(); term != end; ++term) {
-        sum = simd::multiply_add(simd::load(input + term->offset + channel), simd::load_splat(&term->weight), sum);
+    // Now a vector holds one point's channels. An element that is outside is masked, since it may be NaN.
+    for (size_t lane = 0; lane < lanes; ++lane, output += channels) {
+      for (size_t channel = 0; channel < channels; channel += kLanes) {
+        Float4 sum{};
+        for (const Term& term : std::span(terms.data(), term_count)) {
+          const Float4 values = simd::load(input + splat_lane(term.offset, lane)[0] + channel);
+          const Int4 mask = splat_lane(term.is_inside, lane);
+          const Float4 weight = splat_lane(term.weight, lane);
+          sum = simd::multiply_add(wasm_v128_and(values, mask), weight, sum);
+        }
+        simd::store(output + channel, sum, channels - channel);
       }
-      simd::store(output + channel, sum, channels - channel);
     }
   }
 }

@@ -75,13 +75,61 @@ void transpose(size_t rows, size_t columns, const float* input, float* output) {
              {reinterpret_cast<std::byte*>(output), DType::kFloat32, rows * kFloat, kFloat});
 }
 
+// The engine runs `memory.copy` as a call into itself, which costs more than copying a short line.
+float* copy_floats(const float* input, size_t count, float* output) {
+  for (size_t at = 0; at < count; at += kLanes) simd::store(output + at, simd::load(input + at), count - at);
+  return output + count;
+}
+
+// Writes what the axes pick from one item of `floats` floats, and returns the end of it.
+float* pick_from(std::span<const ResampledAxis> axes, size_t floats, const float* input, float* output) {
+  const ResampledAxis& axis = axes.front();
+  const size_t inner = floats / axis.input;
+  if (axes.size() == 1 && inner == 1) {
+    const Reach* reach = axis.reaches.data();
+    size_t left = axis.reaches.size();
+    for (; left >= kLanes; left -= kLanes, reach += kLanes, output += kLanes) {
+      simd::store(output,
+                  Float4{input[reach[0].first], input[reach[1].first], input[reach[2].first], input[reach[3].first]});
+    }
+    for (; left > 0; --left, ++reach) *output++ = input[reach->first];
+    return output;
+  }
+
+  const float* previous = nullptr;
+  int32_t previous_index = -1;
+  for (const Reach& reach : axis.reaches) {
+    const float* from = input + (reach.first * inner);
+    float* start = output;
+    if (axes.size() == 1) {
+      output = copy_floats(from, inner, output);
+    } else if (reach.first == previous_index) {
+      output = copy_floats(previous, start - previous, output);
+    } else {
+      output = pick_from(axes.subspan(1), inner, from, output);
+    }
+    previous = start;
+    previous_index = reach.first;
+  }
+  return output;
+}
+
 }  // namespace
+
+bool ResampledAxis::only_picks() const {
+  return weights.empty() &&
+         std::ranges::all_of(reaches, [](const Reach& reach) { return reach.count == 1 && reach.weight == 1; });
+}
 
 bool ResampledAxis::is_identity() const {
   int32_t index = 0;
-  return reaches.size() == input && weights.empty() && std::ranges::all_of(reaches, [&](const Reach& reach) {
-           return reach.first == index++ && reach.count == 1 && reach.weight == 1;
-         });
+  return reaches.size() == input && only_picks() &&
+         std::ranges::all_of(reaches, [&](const Reach& reach) { return reach.first == index++; });
+}
+
+void pick(std::span<const ResampledAxis> axes, size_t outer, size_t inner, const float* input, float* output) {
+  for (const ResampledAxis& axis : axes) inner *= axis.input;
+  for (; outer > 0; --outer, input += inner) output = pick_from(axes, inner, input, output);
 }
 
 void resample(Combine combine, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,

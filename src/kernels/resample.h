@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "tensor/pool.h"
 
@@ -27,6 +28,8 @@ struct ResampledAxis {
   Vector<float> weights;
   size_t weights_per_output = 0;
 
+  /// True if each output is a copy of one input.
+  bool only_picks() const;
   /// True if each output is its own input.
   bool is_identity() const;
 };
@@ -36,5 +39,8 @@ enum class Combine : uint8_t { kSum, kMaximum };
 /// Turns [outer, axis.input, inner] floats into [outer, outputs, inner]. A maximum keeps NaN and ignores the weights.
 void resample(Combine combine, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
               float* output);
+
+/// Resamples [outer, axes..., inner] floats in one pass, along axes that all only pick.
+void pick(std::span<const ResampledAxis> axes, size_t outer, size_t inner, const float* input, float* output);
 
 }  // namespace torchlet::kernels

@@ -78,9 +78,13 @@ class AxisPlanner {
   }
 
   double filter(double distance) const {
-    constexpr double kAntialiasSharpness = -0.5;
-    if (settings_.filter == Filter::kLinear) return std::max(1 - std::abs(distance), 0.0);
-    return kernels::cubic_weight(distance, settings_.antialias ? kAntialiasSharpness : kernels::kCubicSharpness);
+    constexpr float kAntialiasSharpness = -0.5F;
+    distance = std::abs(distance);
+    if (distance >= radius()) return 0;
+    if (settings_.filter == Filter::kLinear) return 1 - distance;
+    const float sharpness = settings_.antialias ? kAntialiasSharpness : kernels::kCubicSharpness;
+    return distance < 1 ? kernels::cubic_weight_near(distance, sharpness)
+                        : kernels::cubic_weight_far(distance, sharpness);
   }
 
   // Taps beyond an edge read the edge.

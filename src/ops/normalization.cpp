@@ -285,9 +285,9 @@ TORCHLET_OP("rms_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=No
             functional)
 Tensor rms_norm(const Tensor& input, const Dims& normalized_shape, const Tensor& weight, std::optional<double> eps) {
   const double epsilon = eps.value_or(std::numeric_limits<float>::epsilon());
-  const Tensor result = normalize_last_dims(input, normalized_shape, weight, {}, epsilon, false);
-  // PyTorch composes this one of elementwise ops, so it has their strides.
-  return input.is_contiguous() ? result : copy_(empty_for({input}, input.shape(), DType::kFloat32), result);
+  Tensor result = normalize_last_dims(input, normalized_shape, weight, {}, epsilon, false);
+  if (suggested_order(input) == Order::kPlanar) return result;
+  return copy_(empty_feature_map(input.shape(), Order::kChannelsLast, Order::kChannelsLast), result);
 }
 
 /// input / (k + alpha × the mean square of `size` neighbouring channels) to the power `beta`.

@@ -27,15 +27,21 @@ Tensor resample(kernels::Combine combine, const Tensor& batch, const ResampledAx
   Tensor result = empty_feature_map(resampled_shape(batch, axes), order, visible);
   if (result.numel() == 0) return result;
 
+  const FeatureMap map(batch, order);
+  const int64_t pixel_floats = order == Order::kChannelsLast ? batch.shape()[1] : 1;
+  if (std::ranges::all_of(axes, &kernels::ResampledAxis::only_picks)) {
+    kernels::pick(axes, static_cast<size_t>(batch.shape()[0] * batch.shape()[1] / pixel_floats),
+                  static_cast<size_t>(pixel_floats), map.data(), floats_of(result));
+    return result;
+  }
+
   // The last axis is the dearest, so it goes when the data is smallest: last if it shrinks, and otherwise first.
   Dims passes;
   const bool grows = result.numel() > batch.numel();
   for (size_t index = 0; index < axes.size(); ++index) {
     if (!axes[index].is_identity()) passes.insert(grows ? 0 : passes.size(), index);
   }
-  if (passes.empty()) passes.push_back(0);
 
-  const FeatureMap map(batch, order);
   const float* source = map.data();
   Dims shape = batch.shape();
   Buffer held;
@@ -43,7 +49,7 @@ Tensor resample(kernels::Combine combine, const Tensor& batch, const ResampledAx
     const kernels::ResampledAxis& axis = axes[static_cast<size_t>(index)];
     shape[index + 2] = axis.reaches.size();
     const int64_t total = shape.product();
-    const int64_t inner = shape.slice(index + 3).product() * (order == Order::kChannelsLast ? shape[1] : 1);
+    const int64_t inner = shape.slice(index + 3).product() * pixel_floats;
     const bool is_last = index == passes.back();
     Buffer next = is_last ? Buffer() : Buffer::of<float>(total);
     float* destination = is_last ? floats_of(result) : next.data<float>();

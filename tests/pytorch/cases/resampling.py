@@ -101,3 +101,4 @@ def cases() -> Iterator[object]:
     yield layer("FractionalMaxPool2d", 2, 3).forward(feature_map(2))
     yield layer("FractionalMaxPool3d", 2, output_ratio=0.5).forward(feature_map(3))
     yield layer("FractionalMaxPool2d", 2, output_ratio=1.5)
+    yield call("nn.functional.interpolate", torch.randn(1, 1, 3, 4), (4, 1), mode="bilinear", antialias=True)

@@ -14,6 +14,12 @@ export default [
     reason: '`batch_norm` needs a dimension of channels even in an empty input.',
   },
   {
+    kind: 'value',
+    names: ['interpolate'],
+    call: /, 1\].*antialias=true/,
+    reason: 'Antialiasing to a width of 1 resizes the height too. PyTorch repeats the first row.',
+  },
+  {
     kind: 'signature',
     names: [
       ...of_every_rank('max_pool'),

@@ -1,11 +1,35 @@
 #include "kernels/packed_matrix.h"
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/block_copy.h"
+#include "kernels/simd.h"
 #include "kernels/xnnpack.h"
 
 namespace torchlet::kernels {
+namespace {
+
+using simd::kLanes;
+
+// Fills one panel, unused columns too, from `width` adjacent columns.
+void pack_dense_rows(size_t depth, size_t width, const float* weights, size_t depth_stride, const float* bias,
+                     float* panel) {
+  const simd::Int4 in_first = simd::Int4{0, 1, 2, 3} < static_cast<int32_t>(width);
+  const simd::Int4 in_second = simd::Int4{4, 5, 6, 7} < static_cast<int32_t>(width);
+  const size_t second = width > kLanes ? kLanes : 0;  // Only one vector may be read past the end.
+  const auto append = [&](const float* row) {
+    simd::store(panel, simd::from_bits(simd::bits_of(simd::load(row)) & in_first));
+    simd::store(panel + kLanes, simd::from_bits(simd::bits_of(simd::load(row + second)) & in_second));
+    panel += PackedMatrix::kPanelColumns;
+  };
+
+  static constexpr std::array<float, PackedMatrix::kPanelColumns> kNoBias{};
+  append(bias != nullptr ? bias : kNoBias.data());
+  for (size_t step = 0; step < depth; ++step, weights += depth_stride) append(weights);
+}
+
+}  // namespace
 
 PackedMatrix::PackedMatrix(size_t depth, size_t columns)
     : depth_(depth),
@@ -16,6 +40,14 @@ PackedMatrix::PackedMatrix(size_t depth, size_t columns)
 void PackedMatrix::pack(const float* weights, size_t depth_stride, size_t column_stride, const float* bias) {
   if (columns_ == 0) return;
   auto* panels = panels_.data<float>();
+  if (column_stride == 1) {
+    for (size_t column = 0; column < columns_; column += kPanelColumns, panels += panel_floats()) {
+      pack_dense_rows(depth_, std::min(kPanelColumns, columns_ - column), weights + column, depth_stride,
+                      bias != nullptr ? bias + column : nullptr, panels);
+    }
+    return;
+  }
+
   // Unused columns are computed with the rest, so they must not hold subnormals or other slow values.
   if (columns_ % kPanelColumns != 0)
     std::fill_n(panels + (columns_ / kPanelColumns * panel_floats()), panel_floats(), 0);

@@ -1,5 +1,6 @@
 #include "kernels/gather.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "kernels/simd.h"
@@ -24,6 +25,23 @@ template <class Move>
         move(base + (last * size), position);
         position += run_bytes;
       }
+    }
+  }
+}
+
+template <class Move>
+[[gnu::noinline]] void walk(const IndexedElements& elements, size_t size, size_t /*run_bytes*/, Move move) {
+  const size_t column_bytes = elements.column_stride * size;
+  const size_t index_bytes = elements.index_stride * size;
+  const size_t index_step = elements.index_step;
+  const uint32_t* index = elements.indices;
+  size_t position = 0;
+  for (const uint32_t row : elements.rows) {
+    std::byte* base = elements.data + (row * size);
+    for (const size_t end = position + (elements.columns * size); position != end; position += size) {
+      move(base + (*index * index_bytes), position);
+      base += column_bytes;
+      index += index_step;
     }
   }
 }
@@ -71,6 +89,35 @@ void combine_floats(Combine combine, float* target, const float* source, size_t 
   }
 }
 
+template <class Where>
+void gather_runs(const Where& places, size_t run, std::byte* listed) {
+  const size_t size = element_size(places.dtype);
+  const size_t bytes = run * size;
+  if (size == sizeof(float) && run == 1) {
+    walk(places, sizeof(float), sizeof(float),
+         [=](const std::byte* place, size_t at) { std::memcpy(listed + at, place, sizeof(float)); });
+  } else {
+    walk(places, size, bytes, [=](const std::byte* place, size_t at) { copy_run(listed + at, place, bytes); });
+  }
+}
+
+template <class Where>
+void scatter_runs(const Where& places, size_t run, const std::byte* listed, Combine combine) {
+  const DType dtype = places.dtype;
+  const size_t size = element_size(dtype);
+  const size_t bytes = run * size;
+  if (dtype == DType::kFloat32 && run == 1 && combine <= Combine::kAdd) {
+    walk(places, sizeof(float), sizeof(float), [=](std::byte* place, size_t at) {
+      float& target = *reinterpret_cast<float*>(place);
+      const float given = *reinterpret_cast<const float*>(listed + at);
+      target = combine == Combine::kAdd ? target + given : given;
+    });
+  } else {
+    walk(places, size, bytes,
+         [=](std::byte* place, size_t at) { combine_run(combine, dtype, place, listed + at, bytes); });
+  }
+}
+
 }  // namespace
 
 Offsets::Offsets(const Dims& shape, const Dims& strides) {
@@ -110,31 +157,24 @@ void combine_run(Combine combine, DType dtype, std::byte* target, const std::byt
   }
 }
 
-void gather(const Places& places, std::byte* listed) {
-  const size_t size = element_size(places.dtype);
-  const size_t bytes = places.run * size;
-  if (size == sizeof(float) && places.run == 1) {
-    walk(places, sizeof(float), sizeof(float),
-         [=](const std::byte* place, size_t at) { std::memcpy(listed + at, place, sizeof(float)); });
-  } else {
-    walk(places, size, bytes, [=](const std::byte* place, size_t at) { copy_run(listed + at, place, bytes); });
-  }
+bool are_in_range(std::span<const int64_t> indices, int64_t size) {
+  // As unsigned words: the largest low half, and the largest high half.
+  v128_t largest = indices.size() % 2 == 0 ? v128_t{} : wasm_v128_load64_zero(&indices.back());
+  for (size_t at = 0; at + 1 < indices.size(); at += 2) largest = wasm_u32x4_max(largest, wasm_v128_load(&indices[at]));
+  const auto bound = static_cast<uint64_t>(std::min(size, int64_t{1} << 32));
+  return wasm_u64x2_extract_lane(largest, 0) < bound && wasm_u64x2_extract_lane(largest, 1) < bound;
 }
 
+void gather(const Places& places, std::byte* listed) { gather_runs(places, places.run, listed); }
+
+void gather(const IndexedElements& elements, std::byte* listed) { gather_runs(elements, 1, listed); }
+
 void scatter(const Places& places, const std::byte* listed, Combine combine) {
-  const DType dtype = places.dtype;
-  const size_t size = element_size(dtype);
-  const size_t bytes = places.run * size;
-  if (dtype == DType::kFloat32 && places.run == 1 && combine <= Combine::kAdd) {
-    walk(places, sizeof(float), sizeof(float), [=](std::byte* place, size_t at) {
-      float& target = *reinterpret_cast<float*>(place);
-      const float given = *reinterpret_cast<const float*>(listed + at);
-      target = combine == Combine::kAdd ? target + given : given;
-    });
-  } else {
-    walk(places, size, bytes,
-         [=](std::byte* place, size_t at) { combine_run(combine, dtype, place, listed + at, bytes); });
-  }
+  scatter_runs(places, places.run, listed, combine);
+}
+
+void scatter(const IndexedElements& elements, const std::byte* listed, Combine combine) {
+  scatter_runs(elements, 1, listed, combine);
 }
 
 }  // namespace torchlet::kernels

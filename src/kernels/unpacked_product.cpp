@@ -13,33 +13,30 @@ using simd::kLanes;
 using simd::load;
 
 // The right side's columns are dense: four dot products side by side, of which the first `count` are wanted.
-void dot_columns(size_t depth, const float* input, const float* first, size_t stride, size_t count, float* output) {
+[[gnu::noinline]] void dot_columns(size_t depth, const float* input, const float* first, size_t stride, size_t count,
+                                   float* output) {
   std::array<const float*, kLanes> columns;
 #pragma unroll
   for (size_t lane = 0; lane < kLanes; ++lane) columns[lane] = first + (std::min(lane, count - 1) * stride);
 
-  std::array<Float4, kLanes> even{};
-  std::array<Float4, kLanes> odd{};
+  // V8 loads all that a step needs before it multiplies, so a wider step would only spill registers.
+  std::array<Float4, kLanes> sums{};
   size_t at = 0;
-  for (; at + (2 * kLanes) <= depth; at += 2 * kLanes) {
-#pragma unroll
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      even[lane] = simd::multiply_add(load(input + at), load(columns[lane] + at), even[lane]);
-      odd[lane] = simd::multiply_add(load(input + at + kLanes), load(columns[lane] + at + kLanes), odd[lane]);
-    }
-  }
-  for (; at < depth; at += kLanes) {
+  for (; at + kLanes <= depth; at += kLanes) {
 #pragma unroll
     for (size_t lane = 0; lane < kLanes; ++lane)
-      even[lane] += simd::first_lanes(load(input + at) * load(columns[lane] + at), depth - at, 0);
+      sums[lane] = simd::multiply_add(load(input + at), load(columns[lane] + at), sums[lane]);
+  }
+  if (at < depth) {
+#pragma unroll
+    for (size_t lane = 0; lane < kLanes; ++lane)
+      sums[lane] += simd::first_lanes(load(input + at) * load(columns[lane] + at), depth - at, 0);
   }
 
   const auto add_pairs = [](Float4 a, Float4 b) {
     return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
   };
-  simd::store(output,
-              add_pairs(add_pairs(even[0] + odd[0], even[1] + odd[1]), add_pairs(even[2] + odd[2], even[3] + odd[3])),
-              count);
+  simd::store(output, add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3])), count);
 }
 
 // The right side's rows are dense: adds `kSteps` of them, scaled, to the output, so that each is read in order.
@@ -76,7 +73,7 @@ void multiply_unpacked(size_t rows, size_t depth, size_t columns, const float* i
     return;
   }
 
-  constexpr size_t kSteps = 8;
+  constexpr size_t kSteps = 6;
   for (size_t row = 0; row < rows; ++row) std::fill_n(output + (row * output_stride), columns, 0);
   for (size_t step = 0; step < depth;) {
     const bool is_full = step + kSteps <= depth;

@@ -198,7 +198,8 @@ void TransformerStack::reset() {
 
 void TransformerStack::build() {
   const int64_t count = option_at_least("num_layers", 0);
-  const auto layers = register_module("layers", ModuleList());
+  const std::shared_ptr<ModuleList> layers(new ModuleList());
+  register_module("layers", layers);
   if (const ModulePtr model = to_module(fields().at(0))) {
     while (layers->size() < count) layers->push_back(copy_module(*model));
   }

@@ -102,7 +102,9 @@ Tensor multiply_matrices(const Tensor& left, const Tensor& right) {
   if (right.dim() == 2) {
     // One right side serves the whole batch, which is then only more rows.
     const int64_t rows = left.numel() / left.size(-1);
-    if (rows > kernels::kMostUnpackedRows && right.size(1) > 1 && is_lasting(right)) return linear(left, t(right));
+    // A product must repeat exactly, so the packed copy replaces only the kernels that add in its order.
+    const bool adds_in_order = right.size(1) > 1 && (rows > kernels::kMostUnpackedRows || right.stride(0) != 1);
+    if (adds_in_order && is_lasting(right)) return linear(left, t(right));
     if (rows != left.size(-2)) return view(multiply_matrices(reshape(left, {rows, left.size(-1)}), right), shape);
   }
   Tensor result = Tensor::empty(shape);

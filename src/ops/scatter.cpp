@@ -67,7 +67,7 @@ class Scatter {
 
  private:
   void write(const Tensor& target, const Tensor& values, Combine combine) const {
-    if (index_.numel() > 0) write_elements(target, axis_, index_, values, combine);
+    write_elements(target, axis_, index_, values, combine);
   }
 
   void divide_by_counts(bool include_self) const {

@@ -97,13 +97,38 @@ class Slices {
   int position_;
 };
 
-Places find_elements(const Tensor& self, const Located& located, int axis, const Tensor& index, Negatives negatives) {
-  Dims strides = located.strides;
-  const int64_t stride = std::exchange(strides[axis], 0);
-  Offsets picked(index.shape(), strides);
-  add_positions(picked, index, self, axis, stride, negatives);
-  return {located.data, located.dtype, {{}, {}}, std::move(picked), {{}, {}}, 1};
-}
+// Checked indices, as words that a write to `self` will not change.
+class ElementIndices {
+ public:
+  ElementIndices(const Tensor& self, int axis, const Tensor& index, Negatives negatives)
+      : axis_(axis), shape_(index.shape()), given_(index) {
+    settle_if_shared(index, self);
+    const auto count = static_cast<size_t>(index.numel());
+    if (&index.storage() != &self.storage() && kernels::are_in_range({given_.data(), count}, self.shape()[axis]))
+      return;
+    add_positions(copied_.emplace(Dims{count}, Dims{0}), index, self, axis, 1, negatives);
+  }
+
+  kernels::IndexedElements find(const Located& self) const {
+    Dims strides = self.strides;
+    const auto index_stride = static_cast<size_t>(std::exchange(strides[axis_], 0));
+    return {self.data,
+            self.dtype,
+            {shape_.slice(0, shape_.size() - 1), strides},
+            static_cast<size_t>(shape_.back()),
+            static_cast<size_t>(strides.back()),
+            index_stride,
+            copied_ ? copied_->begin() : reinterpret_cast<const uint32_t*>(given_.data()),
+            copied_ ? 1U : 2U};
+  }
+
+ private:
+  int axis_;
+  const Dims& shape_;
+  Dense<int64_t> given_;
+  /// Without it, the low halves of `given_` serve.
+  std::optional<Offsets> copied_;
+};
 
 }  // namespace
 
@@ -121,17 +146,18 @@ void write_slices(const Subscript& subscript, Negatives negatives, const Tensor&
 }
 
 Tensor read_elements(const Tensor& self, int axis, const Tensor& index, Negatives negatives) {
-  settle_if_shared(index, self);
   Tensor result = Tensor::empty(index.shape(), self.dtype());
-  kernels::gather(find_elements(self, locate(self), axis, index, negatives), result.mutable_data<std::byte>());
+  if (result.numel() == 0) return result;
+  const ElementIndices indices(self, axis, index, negatives);
+  kernels::gather(indices.find(locate(self)), result.mutable_data<std::byte>());
   return result;
 }
 
 void write_elements(const Tensor& self, int axis, const Tensor& index, const Tensor& values, Combine combine) {
-  settle_if_shared(index, self);
+  if (index.numel() == 0) return;
+  const ElementIndices indices(self, axis, index, Negatives::kRefused);
   const Tensor listed = list_values(values, index.shape(), self);
-  kernels::scatter(find_elements(self, locate_for_writing(self), axis, index, Negatives::kRefused),
-                   listed.data<std::byte>(), combine);
+  kernels::scatter(indices.find(locate_for_writing(self)), listed.data<std::byte>(), combine);
 }
 
 void check_index_dtype(const Tensor& index, const char* name) {

@@ -40,17 +40,21 @@ test('merging the heads of split queries is a view, as in PyTorch', () => {
   expect(attention(heads, heads, heads).stride()).toEqual([60, 4, 12, 1]);
 });
 
-test.each([1, 5])('a product of %i rows repeats exactly, and sees writes to its right side', (rows) => {
-  const [left, right] = [torch.randn(rows, 19), torch.randn(19, 10)];
+test.each(
+  [1, 3, 5].flatMap((rows) => [
+    [rows, false],
+    [rows, true],
+  ]),
+)('a product of %i rows (transposed: %s) repeats exactly, and sees writes to its right side', (rows, is_transposed) => {
+  const [left, right] = [torch.randn(rows, 19), is_transposed ? torch.randn(10, 19).t() : torch.randn(19, 10)];
   const first = left.matmul(right);
   for (let call = 0; call < 3; call += 1) expect(left.matmul(right).tolist()).toEqual(first.tolist());
   right.mul_(2);
   expect_close(left.matmul(right), first.mul(2));
 });
 
-test('a right side that is used once, or by few rows, leaves no packed copy', () => {
-  const [many, few] = [torch.ones(4, 512), torch.ones(1, 512)];
-  const multiply = (right) => [many, few, few].forEach((left) => left.matmul(right).dispose());
+test('a right side that is used once leaves no packed copy', () => {
+  const multiply = (right) => torch.ones(4, 512).matmul(right).dispose();
   const storage = torch.ones(48, 512, 512);
   const before = torch.memory().heap_bytes;
   for (const right of storage.unbind()) multiply(right);

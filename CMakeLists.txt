@@ -25,7 +25,7 @@ endfunction()
 # Only the kernels, and the ops that inline vector maths, differ between the two SIMD variants.
 file(GLOB hot_sources CONFIGURE_DEPENDS src/tensor/*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
-file(GLOB shared_sources CONFIGURE_DEPENDS src/ops/*.cpp src/io/*.cpp src/nn/*.cpp)
+file(GLOB shared_sources CONFIGURE_DEPENDS src/ops/*.cpp src/io/*.cpp src/nn/*.cpp src/graph/*.cpp)
 foreach(source IN LISTS shared_sources)
   file(STRINGS ${source} uses_vector_math REGEX "include \"kernels/vector_math.h\"")
   if(uses_vector_math)

@@ -3,6 +3,8 @@
 #include <emscripten/em_js.h>
 
 #include "bindings/files.gen.h"
+#include "bindings/handles.h"
+#include "graph/exported_program.h"
 #include "io/checkpoint.h"
 #include "io/safetensors.h"
 
@@ -42,7 +44,7 @@ Value to_list(const std::vector<std::string>& keys) {
 
 }  // namespace
 
-// Each of the next three is given the sizes of the lent files, and the subject of its errors.
+// Each of the next five is given the sizes of the lent files, and the subject of its errors.
 TORCHLET_OP("_shard_names(str subject, Any[] sizes) -> str[]")
 Value shard_names(std::string_view subject, ValueList sizes) {
   const std::string text(subject);
@@ -55,6 +57,19 @@ Value load(std::string_view subject, ValueList sizes) {
   const std::string text(subject);
   const ErrorSubject named(text.c_str());
   return io::read_tensors(open_lent_files(sizes));
+}
+
+/// Gives the module's handle.
+TORCHLET_OP("_load_program(str subject, Any[] sizes) -> int")
+int64_t load_program(std::string_view subject, ValueList sizes) {
+  const ErrorSubject named(subject.data());
+  return export_module(graph::ExportedProgram::load(make_ref<LentFile>(0, sizes[0].to_int())));
+}
+
+TORCHLET_OP("_describe_program(str subject, Any[] sizes) -> Dict")
+Value describe_program(std::string_view subject, ValueList sizes) {
+  const ErrorSubject named(subject.data());
+  return graph::ExportedProgram::describe(make_ref<LentFile>(0, sizes[0].to_int()));
 }
 
 TORCHLET_OP("_load_module(str subject, Any[] sizes, Module module, bool strict, str? prefix) -> Dict")

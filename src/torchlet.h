@@ -4,6 +4,7 @@
 #include <iosfwd>
 
 #include "functions.gen.h"
+#include "graph/exported_program.h"
 #include "io/checkpoint.h"
 #include "layers.gen.h"
 #include "nn/containers.h"

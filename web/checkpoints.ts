@@ -100,7 +100,7 @@ async function open_all(
 async function with_files<Result>(
   source: Source,
   { on_progress, signal }: LoadOptions,
-  read: (subject: string, sizes: number[]) => Result,
+  read: Reader<Result>,
 ): Promise<Result> {
   refresh_views();
   signal?.throwIfAborted();
@@ -130,6 +130,22 @@ async function with_files<Result>(
   }
 }
 
+/** A host function that reads the lent files. */
+type Reader<Result> = (subject: string, sizes: number[]) => Result;
+
+export async function read_source<Result>(source: Source, options: LoadOptions, read: Reader<Result>): Promise<Result> {
+  check_options(options, LOAD_OPTIONS);
+  return with_files(source, options, read);
+}
+
+export function read_bytes<Result>(bytes: Bytes, read: Reader<Result>): Result {
+  const contents = as_bytes(bytes);
+  if (!contents) {
+    throw new TypeError(`load_sync: argument 'bytes' must be an ArrayBuffer or a view of one, got ${class_of(bytes)}`);
+  }
+  return lend_files([file_of(contents)], (sizes) => read('load_sync', sizes));
+}
+
 /**
  * Reads what `torch.save`, TorchScript, safetensors or NumPy saved, as plain objects, arrays, numbers, strings and
  * tensors. A saved module gives its flat state dict. Nothing in the file is executed.
@@ -138,17 +154,12 @@ export async function load<Checkpoint = Record<string, Tensor>>(
   source: Source,
   options: LoadOptions = {},
 ): Promise<Checkpoint> {
-  check_options(options, LOAD_OPTIONS);
-  return with_files(source, options, (subject, sizes) => host._load(subject, sizes) as Checkpoint);
+  return (await read_source(source, options, host._load)) as Checkpoint;
 }
 
 /** `load` for bytes that are at hand, as in an AudioWorklet. */
 export function load_sync<Checkpoint = Record<string, Tensor>>(bytes: Bytes): Checkpoint {
-  const contents = as_bytes(bytes);
-  if (!contents) {
-    throw new TypeError(`load_sync: argument 'bytes' must be an ArrayBuffer or a view of one, got ${class_of(bytes)}`);
-  }
-  return lend_files([file_of(contents)], (sizes) => host._load('load_sync', sizes)) as Checkpoint;
+  return read_bytes(bytes, host._load) as Checkpoint;
 }
 
 /** A flat dict of tensors as a safetensors file. */

@@ -14,6 +14,8 @@ export { init, init_sync, type InitOptions, type InitSyncOptions, runtime, type 
 export { memory, type MemoryInfo } from './memory.js';
 /** Modules, their Options, and their functional forms. */
 export * as nn from './nn.js';
+/** Programs saved by `torch.export.save`. */
+export * as export from './export.js';
 /** Fourier transforms of any length. */
 export * as fft from './generated/fft.js';
 export { scope } from './scope.js';

@@ -27,6 +27,17 @@ const ACCEPTED = {
   'float[]': 'kFloats',
   'Tensor[]': 'kTensors',
 };
+/** @type {Record<string, string | undefined>} */
+const PLACES = {
+  aten: 'kAten',
+  torch: 'kTorch',
+  method: 'kMethod',
+  property: 'kProperty',
+  functional: 'kFunctional',
+  fft: 'kFft',
+  linalg: 'kLinalg',
+  special: 'kSpecial',
+};
 const PASSING = { either: 'kEither', by_name: 'kByName', variadic: 'kVariadic', hidden: 'kHidden' };
 
 /**
@@ -113,7 +124,7 @@ export class Arrays {
    * @param {(overload: Overload) => string} runner Gives `Overload::run` and `Overload::function`.
    * @returns {string} A `Function`.
    */
-  add_function({ name, overloads }, runner) {
+  add_function({ name, place, overloads }, runner) {
     const entries = overloads.map((overload) => {
       const { parameters } = overload.declaration;
       /** @type {(field: Field, passing: keyof PASSING) => string} */
@@ -129,7 +140,7 @@ export class Arrays {
       const counts = `${all.length}, ${parameters.length}`;
       return `{${this.add('Argument', all)}, ${counts}, Overload::Effect::${overload.effect}, ${runner(overload)}}`;
     });
-    return `{"${name}", ${this.add('Overload', entries)}, ${entries.length}}`;
+    return `{"${name}", ${this.add('Overload', entries)}, ${entries.length}, Place::${PLACES[place] ?? 'kElsewhere'}}`;
   }
 
   toString() {

@@ -42,7 +42,8 @@ export function group_overloads(declarations, only_place) {
       for (const written of only_place ? [only_place] : marker.places) {
         const assigns = written.endsWith('_');
         const place = assigns ? written.slice(0, -1) : written;
-        if (!only_place && !(place in PLACES)) throw new Error(`${marker.name}: there is no place '${written}'`);
+        if (!only_place && !(place in PLACES) && place !== 'aten')
+          throw new Error(`${marker.name}: there is no place '${written}'`);
 
         const name = marker.name + (assigns ? '_' : '');
         const callable = callables.get(`${place} ${name}`) ?? { name, place, overloads: [] };

@@ -53,7 +53,14 @@ const host = generate_ops('bindings', {
   base_header: 'bindings/host.h',
   only_place: 'host',
 });
-write(cpp_folder, 'functions.gen.h', public_functions(ops.table, ops.headers));
+write(
+  cpp_folder,
+  'functions.gen.h',
+  public_functions(
+    ops.table.filter(({ place }) => place !== 'aten'),
+    ops.headers,
+  ),
+);
 
 const layer_files = scan_layers(join(root, 'src/nn'));
 for (const { stem, items } of layer_files) {

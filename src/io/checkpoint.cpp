@@ -17,7 +17,7 @@ namespace {
 Value read_archive(const Zip& archive) {
   TORCHLET_CHECK(archive.find_in_any_folder("archive_format") == nullptr &&
                      archive.find_in_any_folder("serialized_exported_program.json") == nullptr,
-                 "this is a .pt2 file from torch.export, which holds a program: load a saved state_dict instead");
+                 "this is a .pt2 file from torch.export, which holds a program: use torch.export.load");
   if (const Region* pickle = archive.find_in_any_folder("data.pkl")) return read_torch_archive(archive, *pickle);
 
   Value arrays = read_npz(archive);

@@ -197,7 +197,7 @@ std::string Module::repr() const {
 Value Module::invoke(size_t /*method*/, ValueList /*arguments*/) { fail("{} has no forward method", name()); }
 
 void Module::dispose() {
-  slots_ = {};
+  slots_.clear();
   disposed_ = true;
 }
 

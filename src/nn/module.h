@@ -131,7 +131,7 @@ class Module : public std::enable_shared_from_this<Module> {
   void set_caller(Caller caller) { caller_ = caller; }
 
   /// Lets go of all tensors and children at once. Running the module afterwards is an error.
-  void dispose();
+  virtual void dispose();
   bool is_disposed() const { return disposed_; }
 
   /// The handle by which JavaScript knows this module, or 0.

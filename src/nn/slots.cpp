@@ -13,7 +13,13 @@ const Slot* Slots::find(std::string_view name) const {
   return nullptr;
 }
 
+void Slots::clear() {
+  ++generation_;
+  *this = {};
+}
+
 void Slots::set(Slot slot) {
+  ++generation_;
   if (slot.kind == Slot::Kind::kModule) ++module_count_;
   if (const Slot* existing = find(slot.name)) {
     if (existing->kind == Slot::Kind::kModule) --module_count_;
@@ -28,6 +34,7 @@ void Slots::erase(std::string_view name) {
   const Slot* slot = find(name);
   if (slot == nullptr) return;
   if (slot->kind == Slot::Kind::kModule) --module_count_;
+  ++generation_;
   slots_.erase(slots_.begin() + (slot - slots_.data()));
   positions_.clear();
   index_from(0);

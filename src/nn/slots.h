@@ -40,7 +40,13 @@ class Slots {
   /// Does nothing if there is no such slot.
   void erase(std::string_view name);
 
+  /// Changes whenever any module's slots do, so that what was looked up by name can be checked at no cost.
+  static uint64_t generation() { return generation_; }
+  void clear();
+
  private:
+  static inline uint64_t generation_ = 0;
+
   void index_from(size_t position);
 
   std::vector<Slot> slots_;

@@ -71,6 +71,7 @@ Tensor assign(const Tensor& self, Tensor result) {
 
 /// A copy with its own storage.
 TORCHLET_OP("clone(Tensor self, *, $FORMAT? memory_format=None) -> Tensor", torch, method)
+TORCHLET_OP("lift_fresh_copy(Tensor self) -> Tensor", aten)
 Tensor clone(const Tensor& self, std::optional<std::string_view> memory_format) {
   return to(self, std::nullopt, false, true, memory_format);
 }

@@ -54,6 +54,8 @@ Tensor fold_floats(const Tensor& patches, const kernels::WindowAxes& axes, const
 /// The patches under a sliding window: [batch, channels, height, width] gives [batch, channels × taps, windows].
 TORCHLET_OP("unfold(Tensor input, int[2] kernel_size, int[2] dilation=1, int[2] padding=0, int[2] stride=1) -> Tensor",
             functional)
+TORCHLET_OP("im2col(Tensor self:input, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor",
+            aten)
 Tensor im2col(const Tensor& input, const Dims& kernel_size, const Dims& dilation, const Dims& padding,
               const Dims& stride) {
   const Tensor batch = with_batch(input, kImageAxes);

@@ -11,6 +11,7 @@ Dims shape(const Tensor& self) { return self.shape(); }
 
 /// The size of one dimension.
 TORCHLET_OP("size.int(Tensor self, int dim) -> int", method)
+TORCHLET_OP("sym_size.int(Tensor self, int dim) -> int", aten)
 int64_t size(const Tensor& self, int64_t dim) { return self.size(dim); }
 
 /// The step, in elements, along each dimension.

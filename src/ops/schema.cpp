@@ -240,7 +240,21 @@ class Slots {
   };
 };
 
+Value run(const Overload& overload, void* target, const Value* slots, bool in_place) {
+  Value result = overload.run(target, slots);
+  if (overload.effect != Overload::Effect::kAssigns && !in_place) return result;
+  Tensor computed = std::exchange(result, {}).to_tensor();
+  return ops::assign(slots[overload.arguments[0].slot].to_tensor(), std::move(computed));
+}
+
 }  // namespace
+
+bool try_bind(const Overload& overload, ValueList arguments, Value* slots) {
+  Binding binding(overload.signature(), arguments);
+  return binding.fill(slots, false) && !binding.in_place();
+}
+
+Value run_bound(const Overload& overload, const Value* slots) { return run(overload, overload.function, slots, false); }
 
 Value Argument::default_value() const {
   switch (default_kind) {
@@ -277,10 +291,7 @@ Value call(const Function& function, ValueList arguments, void* layer) {
     Slots slots(overload.slot_count);
     Binding binding(overload.signature(), arguments);
     if (binding.fill(slots.data(), false)) [[likely]] {
-      Value result = overload.run(layer != nullptr ? layer : overload.function, slots.data());
-      if (overload.effect != Overload::Effect::kAssigns && !binding.in_place()) return result;
-      Tensor computed = std::exchange(result, {}).to_tensor();
-      return ops::assign(slots.data()[overload.arguments[0].slot].to_tensor(), std::move(computed));
+      return run(overload, layer != nullptr ? layer : overload.function, slots.data(), binding.in_place());
     }
     if (binding.progress() > most_progress) {
       most_progress = binding.progress();

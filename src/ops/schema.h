@@ -81,15 +81,24 @@ struct Overload {
   Signature signature() const { return {arguments, argument_count}; }
 };
 
+/// Where a function is offered, in the order that exported programs look for an op. `kAten` is for them alone.
+enum class Place : uint8_t { kAten, kTorch, kMethod, kProperty, kFunctional, kFft, kLinalg, kSpecial, kElsewhere };
+
 /// A name that users call.
 struct Function {
   const char* name;
   const Overload* overloads;
-  size_t overload_count;
+  uint8_t overload_count;
+  Place place;
 };
 
 /// Fills `slots` from a call's arguments: positions first, then names in a trailing dict. Throws a `TypeError`.
 void bind_arguments(Signature signature, ValueList arguments, std::span<Value> slots);
+
+/// Fills `slots` if `arguments` fit the overload, for a caller that will run it many times.
+bool try_bind(const Overload& overload, ValueList arguments, Value* slots);
+/// Runs an op on slots that `try_bind` filled.
+Value run_bound(const Overload& overload, const Value* slots);
 
 /// Runs the first overload that `arguments` fit, or throws a `TypeError` about the one that came closest.
 Value call(const Function& function, ValueList arguments, void* layer = nullptr);

@@ -308,7 +308,8 @@ Tensor select(const Tensor& self, int64_t dim, int64_t index) {
 }
 
 /// Python's `start:end:step` along one dimension.
-TORCHLET_OP("slice.Tensor(Tensor(a) self, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor(a)")
+TORCHLET_OP("slice.Tensor(Tensor(a) self, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor(a)",
+            aten)
 Tensor slice(const Tensor& self, int64_t dim, std::optional<int64_t> start, std::optional<int64_t> end, int64_t step) {
   const int axis = existing_dim(self, dim);
   Dims shape = self.shape();

@@ -22,6 +22,7 @@ struct IdleBlock {
 // Blocks are multiples of 16 bytes, with one list for each size.
 std::array<IdleBlock*, (kLargestPooled / kAlignment) + 1> idle_blocks;
 size_t idle_bytes = 0;
+Recycler* recycler = nullptr;
 
 size_t size_class(size_t bytes) { return (bytes + kAlignment - 1) / kAlignment; }
 
@@ -34,8 +35,10 @@ void free_idle_blocks() {
 
 [[gnu::noinline]] void* allocate_fresh(size_t bytes) {
   const size_t rounded = std::max<size_t>(size_class(bytes), 1) * kAlignment;
-  void* block = std::aligned_alloc(kAlignment, rounded);
+  void* block = recycler != nullptr && bytes > kLargestPooled ? recycler->take(bytes) : nullptr;
+  if (block == nullptr) block = std::aligned_alloc(kAlignment, rounded);
   if (block == nullptr) {
+    if (recycler != nullptr) recycler->free_older_than(UINT64_MAX);
     free_idle_blocks();
     block = std::aligned_alloc(kAlignment, rounded);
   }
@@ -44,12 +47,40 @@ void free_idle_blocks() {
 }
 
 [[gnu::noinline]] void release_for_good(void* block, size_t bytes) {
+  if (recycler != nullptr && bytes > kLargestPooled) {
+    recycler->give(block, bytes);
+    return;
+  }
   std::free(block);
   // Starting afresh keeps sizes that are no longer in use from holding the whole allowance.
   if (bytes <= kLargestPooled) free_idle_blocks();
 }
 
 }  // namespace
+
+Recycler::Use::Use(Recycler& own) : outer_(std::exchange(recycler, &own)) { ++own.run_; }
+
+// A block that a whole run did not need was for other shapes.
+Recycler::Use::~Use() {
+  recycler->free_older_than(recycler->run_);
+  recycler = outer_;
+}
+
+// The latest of that size, which is the likeliest to be in cache.
+void* Recycler::take(size_t bytes) {
+  for (Block** link = &blocks_; *link != nullptr; link = &(*link)->next) {
+    if ((*link)->bytes == bytes) return std::exchange(*link, (*link)->next);
+  }
+  return nullptr;
+}
+
+void Recycler::give(void* block, size_t bytes) { blocks_ = new (block) Block{blocks_, bytes, run_}; }
+
+void Recycler::free_older_than(uint64_t run) {
+  Block** link = &blocks_;
+  while (*link != nullptr && (*link)->run >= run) link = &(*link)->next;
+  while (*link != nullptr) std::free(std::exchange(*link, (*link)->next));
+}
 
 void* allocate(size_t bytes) {
   if (bytes <= kLargestPooled) {

@@ -15,6 +15,41 @@ void* allocate(size_t bytes);
 /// Takes back a block. `bytes` is what it was allocated with.
 void release(void* block, size_t bytes) noexcept;
 
+/// Keeps the large blocks that one kind of work frees, for its next run. The pool itself keeps only small ones.
+class Recycler {
+ public:
+  /// While one of these lives, large blocks come from the recycler and go back to it.
+  class Use {
+   public:
+    explicit Use(Recycler& own);
+    ~Use();
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+
+   private:
+    Recycler* outer_;
+  };
+
+  Recycler() = default;
+  Recycler(const Recycler&) = delete;
+  Recycler& operator=(const Recycler&) = delete;
+  ~Recycler() { free_older_than(UINT64_MAX); }
+
+  void* take(size_t bytes);
+  void give(void* block, size_t bytes);
+  void free_older_than(uint64_t run);
+
+ private:
+  struct Block {
+    Block* next;
+    size_t bytes;
+    uint64_t run;
+  };
+
+  Block* blocks_ = nullptr;
+  uint64_t run_ = 0;
+};
+
 template <class T>
 struct Allocator {
   using value_type = T;

@@ -1,0 +1,265 @@
+#include "graph/interface.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graph/fields.h"
+#include "io/file.h"
+
+namespace torchlet::graph {
+namespace {
+
+// PyTorch assumes that a dynamic size is at least 2 while it exports, but lets 0 and 1 through when it runs.
+constexpr int64_t kAssumedLeast = 2;
+
+double size_of(const Value& given, int dim) {
+  return given.is_tensor() ? static_cast<double>(given.to_tensor().shape()[dim]) : given.to_double();
+}
+
+}  // namespace
+
+Interface::Interface(const Value& program, const Values& inputs, const Values& outputs,
+                     std::vector<std::string>& unsupported) {
+  const std::span<const Value> calls = field(field(program, "graph_module"), "module_call_graph").items();
+  io::check_intact(!calls.empty(), "the program has no signature");
+  read_parameters(field(calls[0], "signature"));
+  inputs_ = read_leaves(program, inputs, parameters_);
+  outputs_ = read_leaves(program, outputs, {&result_, 1});
+
+  const Value* guards = program.find("guards_code");
+  for (const Value& guard : guards != nullptr ? guards->items() : std::span<const Value>()) {
+    const std::string text(guard.to_string());
+    std::optional<Formula> condition = Formula::parse(text, [this](std::string_view name) { return size_named(name); });
+    if (condition) {
+      conditions_.emplace_back(text, std::move(*condition));
+    } else {
+      unsupported.push_back(format("the condition `{}`", text));
+    }
+  }
+}
+
+void Interface::read_parameters(const Value& signature) {
+  Structure call = Structure::parse(field(signature, "in_spec").to_string());
+  io::check_intact(call.children.size() == 2, "the program's inputs are not arguments and keyword arguments");
+  parameters_ = std::move(call.children[0].children);
+  const Value* names = signature.find("forward_arg_names");
+  for (size_t at = 0; at < parameters_.size(); ++at) {
+    const bool is_named = names != nullptr && names->is_list() && at < names->items().size();
+    parameters_[at].key = is_named ? names->items()[at].to_string() : format("args_{}", at);
+  }
+  for (Structure& keyword : call.children[1].children) parameters_.push_back(std::move(keyword));
+  for (Structure& parameter : parameters_) parameter.name_from(parameter.key);
+
+  result_ = Structure::parse(field(signature, "out_spec").to_string());
+  result_.name_from("output");
+}
+
+std::vector<Interface::Leaf> Interface::read_leaves(const Value& program, const Values& arguments,
+                                                    std::span<const Structure> structures) {
+  std::vector<std::string> paths;
+  for (const Structure& structure : structures) structure.list_paths(paths);
+  io::check_intact(paths.size() == arguments.size(), "the program's signature does not match its graph");
+
+  const Value& graph = field(field(program, "graph_module"), "graph");
+  const auto read_size = [&](const Value& size) {
+    const auto& [kind, content] = variant_of(size);
+    if (kind != "as_expr") return Formula(content.to_double());
+    const auto symbol = [&](std::string_view name) { return symbol_named(name, field(program, "range_constraints")); };
+    // Only an output's size can be beyond reading, and those are only shown.
+    const std::optional<Formula> formula = Formula::parse(field(content, "expr_str").to_string(), symbol);
+    return formula ? *formula : *Formula::parse("unknown", symbol);
+  };
+
+  std::vector<Leaf> leaves;
+  for (const Value& argument : arguments) {
+    Leaf& leaf = leaves.emplace_back(Leaf{.path = paths[leaves.size()]});
+    const auto& [kind, content] = variant_of(argument);
+    if (kind == "as_tensor") {
+      const Value& meta = field(field(graph, "tensor_values"), field(content, "name").to_string());
+      leaf.dtype = read_encoding(field(meta, "dtype")).dtype;
+      for (const Value& size : field(meta, "sizes").items()) leaf.sizes.push_back(read_size(size));
+    } else if (kind.starts_with("as_sym_") && content.find("as_name") != nullptr) {
+      const Value& table = field(graph, format("{}_values", kind.substr(3)));
+      leaf.sizes.push_back(read_size(field(table, field(content, "as_name").to_string())));
+    } else if (kind != "as_none") {
+      leaf.fixed = kind == "as_float" ? Value(read_float(content)) : content;
+    }
+  }
+  return leaves;
+}
+
+int Interface::symbol_named(std::string_view name, const Value& ranges) {
+  const auto known = std::ranges::find(names_, name);
+  if (known != names_.end()) return static_cast<int>(known - names_.begin());
+  const Value* range = ranges.find(name);
+  names_.emplace_back(name);
+  variables_.push_back(range != nullptr ? Variable{field(*range, "min_val"), field(*range, "max_val")} : Variable{});
+  return static_cast<int>(names_.size()) - 1;
+}
+
+// Reads `L['x'][0].size()[1]`, or `L['n']` for a number.
+int Interface::size_named(std::string_view text) {
+  for (size_t at = 0; at < inputs_.size(); ++at) {
+    const Leaf& leaf = inputs_[at];
+    const std::string name = leaf.path.substr(0, leaf.path.find('['));
+    const std::string below = leaf.path.substr(name.size());
+    const size_t underscore = std::min(name.rfind('_'), name.size() - 1);
+    // The other spellings are for a `forward` with `**kwargs` or `*args`.
+    for (const std::string& start :
+         {format("L['{}']{}", name, below), format("L['kwargs']['{}']{}", name, below),
+          format("L['flat_args'][{}]", at),
+          format("L['{}'][{}]{}", name.substr(0, underscore), name.substr(underscore + 1), below)}) {
+      const int count =
+          leaf.dtype ? static_cast<int>(leaf.sizes.size()) : (leaf.fixed.is_scalar() || !leaf.sizes.empty());
+      for (int dim = 0; dim < count; ++dim) {
+        if (text != (leaf.dtype ? format("{}.size()[{}]", start, dim) : start)) continue;
+        names_.emplace_back(text);
+        variables_.push_back({.leaf = static_cast<int>(at), .dim = dim});
+        return static_cast<int>(names_.size()) - 1;
+      }
+    }
+  }
+  return -1;
+}
+
+Values Interface::flatten(ValueList arguments) const {
+  // A last object is an argument itself where a dict was exported, unless its keys show otherwise.
+  const Value* named = nullptr;
+  if (!arguments.empty() && arguments.back().is_dict()) {
+    const size_t last = arguments.size() - 1;
+    const bool is_argument =
+        last < parameters_.size() && parameters_[last].kind == Structure::Kind::kDict &&
+        (arguments.back().find(parameters_[last].key) == nullptr ||
+         std::ranges::count(parameters_[last].children, parameters_[last].key, &Structure::key) > 0);
+    if (!is_argument) named = &arguments.back();
+  }
+  const size_t positions = arguments.size() - (named != nullptr ? 1 : 0);
+
+  Values leaves;
+  leaves.reserve(inputs_.size());
+  bool fits = positions + (named != nullptr ? named->entries().size() : 0) == parameters_.size();
+  for (size_t at = 0; fits && at < parameters_.size(); ++at) {
+    const Value* given = at < positions ? &arguments[at] : named->find(parameters_[at].key);
+    fits = given != nullptr;
+    if (fits) parameters_[at].flatten(*given, leaves);
+  }
+  if (!fits) {
+    std::string expected;
+    std::string names;
+    for (const Structure& parameter : parameters_) append_item(expected, parameter.key);
+    for (const auto& [name, value] : named != nullptr ? named->entries() : Entries()) append_item(names, name);
+    fail<ErrorKind::kType>("forward was exported with the arguments ({}), got {} by position and ({}) by name",
+                           expected, positions, names);
+  }
+
+  for (size_t at = 0; at < leaves.size(); ++at) {
+    if (!inputs_[at].dtype && leaves[at].is_int()) leaves[at] = leaves[at].to_int();
+  }
+  check(leaves);
+  return leaves;
+}
+
+// A size is linear in its one unknown symbol, as in `2 * s0 + 1`.
+bool Interface::solve(const Formula& formula, double size, std::span<double> values) const {
+  const int unknown = formula.find_unknown(values);
+  if (unknown < 0) return formula.evaluate(values) == size;
+
+  double& value = values[unknown];
+  value = 0;
+  const double base = formula.evaluate(values);
+  value = 1;
+  value = std::floor((size - base) / (formula.evaluate(values) - base));
+  const auto& [least, most, leaf, dim] = variables_[unknown];
+  const bool fits = formula.evaluate(values) == size && (most.is_none() || value <= most.to_double()) &&
+                    (least.is_none() || least.to_double() <= kAssumedLeast || value >= least.to_double());
+  if (!fits) value = NAN;
+  return fits;
+}
+
+void Interface::check(const Values& leaves) const {
+  Vector<double> values(variables_.size(), NAN);
+  // Plain symbols first, so that formulas mostly have their values already.
+  for (const bool takes_formulas : {false, true}) {
+    for (size_t at = 0; at < leaves.size(); ++at) {
+      const Leaf& leaf = inputs_[at];
+      const Value& given = leaves[at];
+      bool fits = leaf.sizes.empty() ? given == leaf.fixed : given.is_scalar();
+      if (leaf.dtype) {
+        fits = given.is_tensor() && given.to_tensor().dtype() == leaf.dtype &&
+               given.to_tensor().dim() == leaf.sizes.size();
+      }
+      for (int dim = 0; fits && dim < leaf.sizes.size(); ++dim) {
+        const Formula& size = leaf.sizes[dim];
+        if ((size.is_constant() || size.is_variable()) != takes_formulas)
+          fits = solve(size, size_of(given, dim), values);
+      }
+      if (!fits) refuse(leaf, given, values);
+    }
+    if (variables_.empty()) return;
+  }
+
+  for (size_t at = 0; at < variables_.size(); ++at) {
+    if (variables_[at].leaf >= 0) values[at] = size_of(leaves[variables_[at].leaf], variables_[at].dim);
+  }
+  for (const auto& [text, condition] : conditions_) {
+    if (condition.evaluate(values) != 0) continue;
+    std::string given;
+    for (size_t at = 0; at < leaves.size(); ++at)
+      append_item(given, format("{}: {}", inputs_[at].path, leaves[at].describe()));
+    fail("the export holds only if {}, got {}", text, given);
+  }
+}
+
+void Interface::refuse(const Leaf& leaf, const Value& given, std::span<const double> values) const {
+  std::string sizes;
+  std::string bounds;
+  for (const Formula& size : leaf.sizes) append_item(sizes, size.print(names_));
+  for (size_t at = 0; at < names_.size(); ++at) {
+    const auto& [least, most, from, dim] = variables_[at];
+    if (sizes.find(names_[at]) == std::string::npos) continue;
+    const std::string range =
+        format("from {} to {}", least.is_none() || least.to_int() <= kAssumedLeast ? 0 : least.to_int(),
+               most.is_none() ? "any size" : most.repr());
+    bounds += format(", with {} {}", names_[at],
+                     std::isnan(values[at]) ? range : format("= {}", static_cast<int64_t>(values[at])));
+  }
+
+  std::string expected = leaf.sizes.empty() ? format("{}, as it was at export", leaf.fixed.describe()) : sizes;
+  if (leaf.dtype) expected = format("a tensor ({}, shape [{}])", *leaf.dtype, sizes);
+  fail_list(given.is_tensor() == leaf.dtype.has_value() ? ErrorKind::kGeneral : ErrorKind::kType,
+            "argument '{}' must be {}{}, got {}", {leaf.path, expected, bounds, given.describe()});
+}
+
+Value Interface::nest(Values outputs) const {
+  Value* next = outputs.data();
+  return result_.nest(next);
+}
+
+Value Interface::describe(const std::vector<Leaf>& leaves) const {
+  Values descriptions;
+  for (const Leaf& leaf : leaves) {
+    Values sizes;
+    for (const Formula& size : leaf.sizes)
+      sizes.push_back(size.is_constant() ? Value(size.evaluate({})) : size.print(names_));
+    Entries entries = {{"name", leaf.path}};
+    if (leaf.dtype) {
+      entries.emplace_back("dtype", *leaf.dtype);
+      entries.emplace_back("shape", Value(std::move(sizes)));
+    } else {
+      entries.emplace_back("value", sizes.empty() ? leaf.fixed : sizes[0]);
+    }
+    descriptions.emplace_back(std::move(entries));
+  }
+  return Value(std::move(descriptions));
+}
+
+Entries Interface::describe() const {
+  Entries ranges;
+  for (size_t at = 0; at < names_.size(); ++at) {
+    if (variables_[at].leaf < 0)
+      ranges.emplace_back(names_[at], Value::list({variables_[at].least, variables_[at].most}));
+  }
+  return {{"inputs", describe(inputs_)}, {"outputs", describe(outputs_)}, {"ranges", Value(std::move(ranges))}};
+}
+
+}  // namespace torchlet::graph

@@ -48,6 +48,10 @@ file(GLOB cold_sources CONFIGURE_DEPENDS src/io/*.cpp)
 list(FILTER cold_sources EXCLUDE REGEX "/(checksum|elements).cpp$")
 set_source_files_properties(${cold_sources} src/nn/key_matching.cpp src/nn/loading.cpp src/nn/saved_weights.cpp
                             PROPERTIES COMPILE_OPTIONS -Oz)
+# Nor do the layers and ops that only arrange calls to others.
+set_source_files_properties(src/nn/attention.cpp src/nn/containers.cpp src/nn/embedding.cpp src/nn/transformer.cpp
+                            src/ops/contraction.cpp src/ops/multi_head_attention.cpp src/ops/scatter.cpp
+                            PROPERTIES COMPILE_OPTIONS -Oz)
 
 foreach(variant relaxed plain)
   add_library(torchlet_${variant} STATIC ${kernel_sources} ${vector_math_sources} $<TARGET_OBJECTS:torchlet_shared>)

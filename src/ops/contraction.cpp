@@ -5,6 +5,7 @@
 
 #include "ops/arithmetic.gen.h"
 #include "ops/contraction.gen.h"
+#include "ops/copy.gen.h"
 #include "ops/diagonal.gen.h"
 #include "ops/layout.h"
 #include "ops/matmul.gen.h"
@@ -72,10 +73,11 @@ struct Term {
     }
   }
 
-  void sum_all_but(Labels kept, std::optional<DType> dtype) {
+  // Integers become int64, as they do in PyTorch.
+  void sum_all_but(Labels kept) {
     const Dims summed = dims_of(those_in(labels, ~kept));
     if (summed.empty()) return;
-    tensor = sum(tensor, summed, false, dtype);
+    tensor = sum(tensor, summed);
     labels = those_in(labels, kept);
   }
 
@@ -89,8 +91,13 @@ struct Term {
 // Multiplies, and sums over the labels that are not `needed`.
 Term contract(Term left, Term right, Labels needed) {
   const Labels shared = set_of(left.labels) & set_of(right.labels);
-  left.sum_all_but(needed | shared, left.tensor.dtype());
-  right.sum_all_but(needed | shared, right.tensor.dtype());
+  left.sum_all_but(needed | shared);
+  right.sum_all_but(needed | shared);
+  if (is_integral(left.tensor.dtype()) && is_integral(right.tensor.dtype())) {
+    const DType dtype = promote_types(left.tensor.dtype(), right.tensor.dtype());
+    left.tensor = to(left.tensor, dtype);
+    right.tensor = to(right.tensor, dtype);
+  }
   const Dims batch = those_in(left.labels, shared & needed);
   const Dims depth = those_in(left.labels, shared & ~needed);
   const Dims rows = those_in(left.labels, ~shared);
@@ -169,7 +176,7 @@ class Einsum {
       for (size_t later = next + 1; later < terms_.size(); ++later) needed |= set_of(terms_[later].labels);
       result = contract(result, terms_[next], needed);
     }
-    result.sum_all_but(set_of(output_), std::nullopt);
+    result.sum_all_but(set_of(output_));
     return permute(result.tensor, result.dims_of(output_));
   }
 
@@ -271,7 +278,7 @@ Tensor tensordot(const Tensor& a, const Tensor& b, const Value& dims) {
     if (size == other_size) other_label = label;
     summed |= only(label) | only(other_label);
   }
-  return contract(left, right, ~summed).tensor;
+  return to(contract(left, right, ~summed).tensor, a.dtype());
 }
 
 }  // namespace torchlet::ops

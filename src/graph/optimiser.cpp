@@ -36,6 +36,21 @@ class Optimiser {
     }
   }
 
+  // Decomposed programs use ops that also give statistics or indices, which cost time and are seldom read.
+  void drop_unread_results() {
+    survey();
+    for (Node& node : graph_.nodes) {
+      if (node.outputs.size() < 2 ||
+          !node.is_one_of(" native_layer_norm native_group_norm max_pool2d_with_indices max_pool3d_with_indices ") ||
+          reads_later_results(node)) {
+        continue;
+      }
+      node.op =
+          node.op.starts_with("max") ? node.op.substr(0, node.op.find("_with")) : node.op.substr(node.op.find('_') + 1);
+      node.outputs.resize(1);
+    }
+  }
+
   // Gives the unwritten state to the nodes as constants.
   Tensors put_in_state(const Aliases& aliases) {
     Tensors fixed;
@@ -76,11 +91,8 @@ class Optimiser {
     for (Node& node : graph_.nodes) {
       apply_replacements(node);
       if (!node.is_one_of(" batch_norm _native_batch_norm_legit_no_training ")) continue;
-      const bool uses_statistics = std::any_of(node.outputs.begin() + 1, node.outputs.end(), [&](Register output) {
-        return output != kNoRegister && uses_[output] > 0;
-      });
       Node* convolution = sole_producer(node.find("input"));
-      if (!uses_statistics && convolution != nullptr && scale_filters(*convolution, node))
+      if (!reads_later_results(node) && convolution != nullptr && scale_filters(*convolution, node))
         replace(node, *node.find("input"));
     }
     finish_pass(false);
@@ -135,6 +147,12 @@ class Optimiser {
       node.for_each_register(count);
       if (!node.outputs.empty() && node.outputs[0] != kNoRegister) producers_[node.outputs[0]] = &node;
     }
+  }
+
+  bool reads_later_results(const Node& node) const {
+    return std::ranges::any_of(node.outputs, [&](Register output) {
+      return output != kNoRegister && output != node.outputs[0] && uses_[output] > 0;
+    });
   }
 
   // The node that makes a value which is used once; otherwise null.
@@ -254,6 +272,7 @@ class Optimiser {
 Tensors optimise(Graph& graph, const Values& state, const Passes& passes) {
   Optimiser optimiser(graph, state);
   if (passes.drop_copies) optimiser.drop_in_place_forms();
+  if (passes.drop_copies) optimiser.drop_unread_results();
   const Aliases aliases(graph, state);
   Tensors fixed = optimiser.put_in_state(aliases);
   optimiser.simplify(aliases, passes);

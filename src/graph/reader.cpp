@@ -11,6 +11,18 @@ namespace {
 
 Source constant(Value value) { return {.value = std::move(value)}; }
 
+// Python's `a & b` and `a &= b` have ATen ops of their own, which are other names for these.
+std::string plain_name(std::string_view op) {
+  constexpr std::array<std::pair<const char*, const char*>, 5> kOperators = {
+      {{"and", "and"}, {"or", "or"}, {"xor", "xor"}, {"lshift", "left_shift"}, {"rshift", "right_shift"}}};
+  if (!op.starts_with("__")) return std::string(op);
+  for (const auto& [python, aten] : kOperators) {
+    if (op == format("__{}__", python)) return format("bitwise_{}", aten);
+    if (op == format("__i{}__", python)) return format("bitwise_{}_", aten);
+  }
+  return std::string(op);
+}
+
 // Reads one graph's names. An inlined graph has names of its own, and adds its nodes to the same result.
 class Reader {
  public:
@@ -122,7 +134,7 @@ class Reader {
     const std::string_view target = field(json, "target").to_string();
     node.target = target.substr(target.starts_with("torch.ops.") ? std::string_view("torch.ops.").size() : 0);
     const std::string_view name = std::string_view(node.target).substr(node.target.find('.') + 1);
-    node.op = name.substr(0, name.find('.'));
+    node.op = plain_name(name.substr(0, name.find('.')));
     const std::span<const Value> inputs = field(json, "inputs").items();
     const std::span<const Value> results = field(json, "outputs").items();
 

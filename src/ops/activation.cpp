@@ -59,6 +59,7 @@ Tensor tanh(const Tensor& self) {
 
 /// input × Φ(input), with the normal distribution's Φ or its approximation by tanh.
 TORCHLET_OP("gelu(Tensor self, str{none|tanh} approximate='none') -> Tensor", functional)
+TORCHLET_OP("gelu(Tensor self, str{none|tanh} approximate='none') -> Tensor", aten_)
 Tensor gelu(const Tensor& self, std::string_view approximate) {
   if (approximate == "none")
     return map_floats(self, [](Float4 x) { return x * 0.5F * (1.0F + simd::erf_of_scaled(x)); });
@@ -102,6 +103,7 @@ Tensor threshold(const Tensor& self, double threshold, double value) {
 /// Limits each element to [min_val, max_val].
 TORCHLET_OP("hardtanh(Tensor self, Scalar min_val=-1, Scalar max_val=1) -> Tensor", functional_)
 TORCHLET_OP("hardtanh(Tensor self, Scalar min_val=-1.0, Scalar max_val=1.0, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("hardtanh(Tensor self, Scalar min_val=-1, Scalar max_val=1) -> Tensor", aten)
 Tensor hardtanh(const Tensor& self, double min_val, double max_val) {
   TORCHLET_CHECK(!(min_val > max_val), "min_val must not exceed max_val, got {} and {}", min_val, max_val);
   TORCHLET_CHECK(self.dtype() != DType::kUInt8 || min_val > -1, "min_val must not be negative for uint8, got {}",
@@ -111,6 +113,7 @@ Tensor hardtanh(const Tensor& self, double min_val, double max_val) {
 
 /// Limits each element to [0, 6].
 TORCHLET_OP("relu6(Tensor self, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("relu6(Tensor self) -> Tensor", aten_)
 Tensor relu6(const Tensor& self) { return hardtanh(self, 0, 6); }
 
 /// input where it is positive, and negative_slope × input elsewhere.
@@ -149,6 +152,7 @@ Tensor rrelu(const Tensor& self, double lower, double upper, bool training) {
 /// input where it is positive, and alpha × (exp(input) - 1) elsewhere.
 TORCHLET_OP("elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor", functional_)
 TORCHLET_OP("elu(Tensor self, Scalar alpha=1.0, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor", aten)
 Tensor elu(const Tensor& self, double alpha, double scale, double input_scale) {
   const auto function = [](Float4 x, Float4 above, Float4 below, Float4 rate) {
     return x > 0.0F ? x * above : simd::expm1(x * rate) * below;
@@ -175,12 +179,14 @@ Tensor selu(const Tensor& self) {
 
 /// input × sigmoid(input).
 TORCHLET_OP("silu(Tensor self, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("silu(Tensor self) -> Tensor", aten_)
 Tensor silu(const Tensor& self) {
   return map_floats(self, [](Float4 x) { return x / (1.0F + simd::exp(-x)); });
 }
 
 /// input × tanh(softplus(input)).
 TORCHLET_OP("mish(Tensor self, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("mish(Tensor self) -> Tensor", aten_)
 Tensor mish(const Tensor& self) {
   // tanh(ln(1 + e)) is n / (n + 2), with n = e (e + 2).
   return map_floats(self, [](Float4 x) {
@@ -193,12 +199,14 @@ Tensor mish(const Tensor& self) {
 
 /// input / 6 + 1 / 2, limited to [0, 1].
 TORCHLET_OP("hardsigmoid(Tensor self, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("hardsigmoid(Tensor self) -> Tensor", aten_)
 Tensor hardsigmoid(const Tensor& self) {
   return map_floats(self, [](Float4 x) { return hard_sigmoid(x); });
 }
 
 /// input × hardsigmoid(input).
 TORCHLET_OP("hardswish(Tensor self, bool inplace=False) -> Tensor", functional)
+TORCHLET_OP("hardswish(Tensor self) -> Tensor", aten_)
 Tensor hardswish(const Tensor& self) {
   return map_floats(self, [](Float4 x) { return x * hard_sigmoid(x); });
 }
@@ -216,6 +224,7 @@ Tensor softplus(const Tensor& self, double beta, double threshold) {
 
 /// log(sigmoid(input)), without underflow.
 TORCHLET_OP("logsigmoid(Tensor self) -> Tensor", functional)
+TORCHLET_OP("log_sigmoid(Tensor self) -> Tensor", aten)
 Tensor logsigmoid(const Tensor& self) { return softplus(self, -1, simd::kInfinity); }
 
 /// input / (1 + |input|).

@@ -16,4 +16,10 @@ Scalar item(const Tensor& self) {
 TORCHLET_OP("_assert_scalar(Scalar self, str assert_msg) -> ()", aten)
 void assert_scalar(Scalar self, std::string_view assert_msg) { TORCHLET_CHECK(self.to<bool>(), "{}", assert_msg); }
 
+TORCHLET_OP("is_nonzero(Tensor self) -> bool", aten)
+bool is_nonzero(const Tensor& self) { return item(self).to<bool>(); }
+
+TORCHLET_OP("_assert_async.msg(Tensor self, str assert_msg='an assertion failed') -> ()", aten)
+void assert_async(const Tensor& self, std::string_view assert_msg) { assert_scalar(item(self), assert_msg); }
+
 }  // namespace torchlet::ops

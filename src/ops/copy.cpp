@@ -93,6 +93,8 @@ TORCHLET_OP(
     "to.device(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, "
     "bool copy=False, $FORMAT? memory_format=None) -> Tensor(a)",
     method)
+TORCHLET_OP("_to_copy(Tensor self, ScalarType? dtype=None, bool copy=True, $FORMAT? memory_format=None) -> Tensor",
+            aten)
 Tensor to(const Tensor& self, std::optional<DType> dtype, bool /*non_blocking*/, bool copy,
           std::optional<std::string_view> memory_format) {
   const DType target = dtype.value_or(self.dtype());

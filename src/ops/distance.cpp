@@ -52,6 +52,7 @@ Tensor pairwise_distance(const Tensor& x1, const Tensor& x2, double p, double ep
 
 /// The distances between all pairs of a matrix's rows: (0, 1), (0, 2), ..., (1, 2), and so on.
 TORCHLET_OP("pdist(Tensor self, float p=2) -> Tensor", torch, functional)
+TORCHLET_OP("_pdist_forward(Tensor self, float p=2) -> Tensor", aten)
 Tensor pdist(const Tensor& self, double p) {
   check_points(self, p, "input");
   TORCHLET_CHECK(self.dim() == 2, "input must be a matrix, got shape {}", self.shape());

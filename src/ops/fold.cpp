@@ -84,6 +84,10 @@ TORCHLET_OP(
     "fold(Tensor input, SymInt[2] output_size, int[2] kernel_size, int[2] dilation=1, int[2] padding=0, "
     "int[2] stride=1) -> Tensor",
     functional)
+TORCHLET_OP(
+    "col2im(Tensor self:input, SymInt[2] output_size, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] "
+    "stride) -> Tensor",
+    aten)
 Tensor col2im(const Tensor& input, const Dims& output_size, const Dims& kernel_size, const Dims& dilation,
               const Dims& padding, const Dims& stride) {
   const Tensor batch = with_batch(input, 1);

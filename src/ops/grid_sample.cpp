@@ -26,6 +26,14 @@ float grid_coordinate(int32_t index, int32_t size, bool align_corners) {
 TORCHLET_OP(
     "grid_sampler(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> Tensor",
     torch)
+TORCHLET_OP(
+    "grid_sampler_2d(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> "
+    "Tensor",
+    aten)
+TORCHLET_OP(
+    "grid_sampler_3d(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> "
+    "Tensor",
+    aten)
 Tensor grid_sampler(const Tensor& input, const Tensor& grid, int64_t interpolation_mode, int64_t padding_mode,
                     bool align_corners) {
   check_dtype(input, DType::kFloat32, "input");

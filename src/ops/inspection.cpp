@@ -20,10 +20,12 @@ Dims strides(const Tensor& self) { return self.strides(); }
 
 /// The step, in elements, along one dimension.
 TORCHLET_OP("stride.int(Tensor self, int dim) -> int", method)
+TORCHLET_OP("sym_stride.int(Tensor self, int dim) -> int", aten)
 int64_t stride(const Tensor& self, int64_t dim) { return self.stride(dim); }
 
 /// Where the first element is in the storage.
 TORCHLET_OP("storage_offset(Tensor self) -> int", method)
+TORCHLET_OP("sym_storage_offset(Tensor self) -> int", aten)
 int64_t storage_offset(const Tensor& self) { return self.offset(); }
 
 /// The number of dimensions.
@@ -34,6 +36,7 @@ int64_t dim(const Tensor& self) { return self.dim(); }
 /// The number of elements.
 TORCHLET_OP("numel(Tensor self) -> int", torch, method)
 TORCHLET_OP("nelement(Tensor self) -> int", method)
+TORCHLET_OP("sym_numel(Tensor self) -> int", aten)
 int64_t numel(const Tensor& self) { return self.numel(); }
 
 /// The type of the elements.
@@ -48,6 +51,7 @@ std::string_view device(const Tensor& /*self*/) { return "cpu"; }
 TORCHLET_OP(
     "is_contiguous(Tensor self, *, str{contiguous_format|channels_last|channels_last_3d}? memory_format=None) -> bool",
     method)
+TORCHLET_OP("sym_is_contiguous(Tensor self, str? memory_format=None) -> bool", aten)
 bool is_contiguous(const Tensor& self, std::optional<std::string_view> memory_format) {
   return has_format(self, memory_format);
 }

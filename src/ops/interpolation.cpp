@@ -178,6 +178,10 @@ TORCHLET_FRAGMENT(SIZE, "Tensor input, int|int[]? size=None, float|float[]? scal
 TORCHLET_FRAGMENT(MODE,
                   "str{nearest|nearest-exact|linear|bilinear|bicubic|trilinear|area} mode='nearest', "
                   "bool? align_corners=None")
+// For ATen's ops, each of which is one mode: no node names the `mode` or `antialias` of their markers.
+TORCHLET_FRAGMENT(NEAREST, "Tensor input, int[]? output_size:size, float[]? scale_factors:scale_factor=None")
+TORCHLET_FRAGMENT(BLENDED,
+                  "Tensor input, int[]? output_size:size, bool align_corners, float[]? scale_factors:scale_factor=None")
 
 /// Resizes the dimensions after the channels, to `size` or by `scale_factor`.
 TORCHLET_OP("interpolate($SIZE, $MODE, bool? recompute_scale_factor=None, bool antialias=False) -> Tensor", functional)
@@ -185,6 +189,18 @@ TORCHLET_OP("interpolate($SIZE, $MODE, bool? recompute_scale_factor=None, bool a
 TORCHLET_OP("upsample($SIZE, $MODE) -> Tensor", functional)
 /// An older name for `interpolate` in mode 'nearest'.
 TORCHLET_OP("upsample_nearest($SIZE) -> Tensor", functional)
+TORCHLET_OP("upsample_nearest1d.vec($NEAREST) -> Tensor", aten)
+TORCHLET_OP("upsample_nearest2d.vec($NEAREST) -> Tensor", aten)
+TORCHLET_OP("upsample_nearest3d.vec($NEAREST) -> Tensor", aten)
+TORCHLET_OP("_upsample_nearest_exact1d.vec($NEAREST, str mode='nearest-exact') -> Tensor", aten)
+TORCHLET_OP("_upsample_nearest_exact2d.vec($NEAREST, str mode='nearest-exact') -> Tensor", aten)
+TORCHLET_OP("_upsample_nearest_exact3d.vec($NEAREST, str mode='nearest-exact') -> Tensor", aten)
+TORCHLET_OP("upsample_linear1d.vec($BLENDED, str mode='linear') -> Tensor", aten)
+TORCHLET_OP("upsample_bilinear2d.vec($BLENDED, str mode='bilinear') -> Tensor", aten)
+TORCHLET_OP("upsample_trilinear3d.vec($BLENDED, str mode='trilinear') -> Tensor", aten)
+TORCHLET_OP("upsample_bicubic2d.vec($BLENDED, str mode='bicubic') -> Tensor", aten)
+TORCHLET_OP("_upsample_bilinear2d_aa.vec($BLENDED, str mode='bilinear', bool antialias=True) -> Tensor", aten)
+TORCHLET_OP("_upsample_bicubic2d_aa.vec($BLENDED, str mode='bicubic', bool antialias=True) -> Tensor", aten)
 Tensor interpolate(const Tensor& input, const Value& size, const Value& scale_factor, std::string_view mode,
                    std::optional<bool> align_corners, std::optional<bool> recompute_scale_factor, bool antialias) {
   const int spatial_dims = input.dim() - 2;

@@ -151,6 +151,12 @@ TORCHLET_OP(
     "pad(Tensor self, SymInt[] pad, str{constant|reflect|replicate|circular} mode='constant', "
     "float? value=None) -> Tensor",
     functional)
+TORCHLET_OP("reflection_pad1d(Tensor self, SymInt[] padding:pad, str mode='reflect') -> Tensor", aten)
+TORCHLET_OP("reflection_pad2d(Tensor self, SymInt[] padding:pad, str mode='reflect') -> Tensor", aten)
+TORCHLET_OP("reflection_pad3d(Tensor self, SymInt[] padding:pad, str mode='reflect') -> Tensor", aten)
+TORCHLET_OP("replication_pad1d(Tensor self, SymInt[] padding:pad, str mode='replicate') -> Tensor", aten)
+TORCHLET_OP("replication_pad2d(Tensor self, SymInt[] padding:pad, str mode='replicate') -> Tensor", aten)
+TORCHLET_OP("replication_pad3d(Tensor self, SymInt[] padding:pad, str mode='replicate') -> Tensor", aten)
 Tensor pad(const Tensor& self, const Dims& pad, std::string_view mode, std::optional<double> value) {
   const PaddingMode how = padding_mode(mode);
   if (how != PaddingMode::kConstant) {

@@ -135,6 +135,7 @@ Tensor lp_pool2d(const Tensor& input, double norm_type, const Dims& kernel_size,
 
 /// The means of windows that are chosen to give `output_size`, in which null keeps a size.
 TORCHLET_OP("adaptive_avg_pool2d(Tensor self, int|Any[] output_size) -> Tensor", functional)
+TORCHLET_OP("_adaptive_avg_pool2d(Tensor self, SymInt[2] output_size) -> Tensor", aten)
 Tensor adaptive_avg_pool2d(const Tensor& self, const Value& output_size) {
   return adaptive_average_pool(self, 2, output_size);
 }
@@ -152,6 +153,7 @@ TORCHLET_OP(
     functional)
 TORCHLET_OP("adaptive_max_pool2d(Tensor self, int|Any[] output_size, bool return_indices) -> (Tensor, Tensor)",
             functional)
+TORCHLET_OP("adaptive_max_pool2d(Tensor self, int[2] output_size) -> (Tensor, Tensor)", aten)
 TensorPair adaptive_max_pool2d_with_indices(const Tensor& self, const Value& output_size, bool /*return_indices*/) {
   return adaptive_max_pool(self, 2, output_size, true);
 }
@@ -225,6 +227,7 @@ Tensor lp_pool3d(const Tensor& input, double norm_type, const Dims& kernel_size,
 
 /// The means of windows that are chosen to give `output_size`, in which null keeps a size.
 TORCHLET_OP("adaptive_avg_pool3d(Tensor self, int|Any[] output_size) -> Tensor", functional)
+TORCHLET_OP("_adaptive_avg_pool3d(Tensor self, SymInt[3] output_size) -> Tensor", aten)
 Tensor adaptive_avg_pool3d(const Tensor& self, const Value& output_size) {
   return adaptive_average_pool(self, 3, output_size);
 }
@@ -242,6 +245,7 @@ TORCHLET_OP(
     functional)
 TORCHLET_OP("adaptive_max_pool3d(Tensor self, int|Any[] output_size, bool return_indices) -> (Tensor, Tensor)",
             functional)
+TORCHLET_OP("adaptive_max_pool3d(Tensor self, int[3] output_size) -> (Tensor, Tensor)", aten)
 TensorPair adaptive_max_pool3d_with_indices(const Tensor& self, const Value& output_size, bool /*return_indices*/) {
   return adaptive_max_pool(self, 3, output_size, true);
 }

@@ -25,6 +25,7 @@ Tensor along_dim(const Tensor& self, std::optional<int64_t> dim, std::optional<D
 /// exp(input), scaled to sum to 1 along `dim`.
 TORCHLET_OP("softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor", torch, method, special)
 TORCHLET_OP("softmax(Tensor self, int? dim=None, int _stacklevel=3, ScalarType? dtype=None) -> Tensor", functional)
+TORCHLET_OP("_softmax(Tensor self, int dim, bool half_to_float=False) -> Tensor", aten)
 Tensor softmax(const Tensor& self, std::optional<int64_t> dim, std::optional<DType> dtype) {
   return along_dim(self, dim, dtype, kernels::softmax);
 }
@@ -32,6 +33,7 @@ Tensor softmax(const Tensor& self, std::optional<int64_t> dim, std::optional<DTy
 /// The logarithm of `softmax`, without its overflow.
 TORCHLET_OP("log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor", torch, method)
 TORCHLET_OP("log_softmax(Tensor self, int? dim=None, int _stacklevel=3, ScalarType? dtype=None) -> Tensor", functional)
+TORCHLET_OP("_log_softmax(Tensor self, int dim, bool half_to_float=False) -> Tensor", aten)
 Tensor log_softmax(const Tensor& self, std::optional<int64_t> dim, std::optional<DType> dtype) {
   return along_dim(self, dim, dtype, kernels::log_softmax);
 }

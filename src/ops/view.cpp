@@ -60,6 +60,7 @@ Tensor turn_into(const Tensor& self, const Tensor& view) {
 
 /// The same elements in another shape, without copying. One size may be -1.
 TORCHLET_OP("view(Tensor(a) self, SymInt[] size) -> Tensor(a)", method)
+TORCHLET_OP("_unsafe_view(Tensor self, SymInt[] size) -> Tensor", aten)
 Tensor view(const Tensor& self, const Dims& size) {
   const Dims shape = infer_shape(size, self.numel());
   const std::optional<Dims> strides = strides_for(self, shape);
@@ -426,6 +427,8 @@ Tensor as_strided(const Tensor& self, const Dims& size, const Dims& stride, std:
 /// Another tensor with the same elements in the same storage.
 TORCHLET_OP("detach(Tensor(a) self) -> Tensor(a)", torch, method)
 TORCHLET_OP("alias(Tensor(a) self) -> Tensor(a)")
+TORCHLET_OP("alias(Tensor(a) self) -> Tensor(a)", aten)
+TORCHLET_OP("lift_fresh(Tensor(a) self) -> Tensor(a)", aten)
 Tensor detach(const Tensor& self) { return self.alias(); }
 
 /// A complex tensor as floats, with the real and imaginary parts on a new last dimension.

@@ -24,7 +24,8 @@ const fields_of = ({ overloads }) => overloads.map(({ fields }) => fields);
 /** Each overload's arguments, for every function, layer and layer's `forward`. */
 export const DECLARED = [
   ...group_overloads(declarations)
-    .filter(({ place }) => place !== 'property')
+    // Properties have no arguments, and only exported programs call the `aten` entries.
+    .filter(({ place }) => place !== 'property' && place !== 'aten')
     .map((own) => ({
       name: own.name,
       target: `${PYTHON_PLACES[own.place] ?? own.place}.${own.name}`,

@@ -14,7 +14,6 @@ namespace torchlet::simd {
 
 inline constexpr size_t kLanes = 4;
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
-inline constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 
 using Float4 = float __attribute__((vector_size(16)));
 /// Also what comparing two `Float4` gives: all ones where true. `mask ? a : b` selects by lane.

@@ -83,7 +83,7 @@ Tensor grid_sample(const Tensor& input, const Tensor& grid, std::string_view mod
     return std::ranges::find(names, name) - names.begin();
   };
   return grid_sampler(input, grid, place({"bilinear", "nearest", "bicubic"}, mode),
-                      place({"zeros", "border", "reflection"}, padding_mode), align_corners == true);
+                      place({"zeros", "border", "reflection"}, padding_mode), align_corners.value_or(false));
 }
 
 /// The grid with which `grid_sample` applies the affine maps `theta`, [batch, 2, 3] or [batch, 3, 4], to give a result
@@ -101,7 +101,7 @@ Tensor affine_grid(const Tensor& theta, const Dims& size, std::optional<bool> al
   shape.push_back(rank);
   Tensor result = Tensor::empty(shape);
 
-  const bool aligns = align_corners == true;
+  const bool aligns = align_corners.value_or(false);
   const int32_t width = axis_size(size.back());
   const int32_t height = axis_size(size[rank]);
   const int32_t depth = rank == kSpatialAxes ? axis_size(size[2]) : 1;

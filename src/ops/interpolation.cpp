@@ -210,7 +210,8 @@ Tensor interpolate(const Tensor& input, const Value& size, const Value& scale_fa
   TORCHLET_CHECK(blends || !align_corners, "mode '{}' does not take align_corners", mode);
   TORCHLET_CHECK(!antialias || mode.starts_with("bi"), "antialias is for modes 'bilinear' and 'bicubic', got '{}'",
                  mode);
-  TORCHLET_CHECK(recompute_scale_factor != true || size.is_none(), "recompute_scale_factor does not go with size");
+  TORCHLET_CHECK(!recompute_scale_factor.value_or(false) || size.is_none(),
+                 "recompute_scale_factor does not go with size");
   const Dims sizes = output_size(input, size, scale_factor);
   if (mode == "area") return adaptive_average_pool(input, spatial_dims, sizes);
 
@@ -228,8 +229,9 @@ Tensor interpolate(const Tensor& input, const Value& size, const Value& scale_fa
   const bool snaps_scale =
       filter == Filter::kNearest && ((spatial_dims == 2 && sizes[0] + sizes[1] <= kSmallImage) ||
                                      (visible == Order::kChannelsLast && input.size(1) > kFewChannels));
-  const AxisPlanner::Settings settings = {filter, align_corners == true, antialias, has_bytes && blends, snaps_scale};
-  const bool uses_factor = size.is_none() && recompute_scale_factor != true;
+  const AxisPlanner::Settings settings = {filter, align_corners.value_or(false), antialias, has_bytes && blends,
+                                          snaps_scale};
+  const bool uses_factor = size.is_none() && !recompute_scale_factor.value_or(false);
   ResampledAxes axes;
   for (int index = 0; index < spatial_dims; ++index) {
     const double factor = uses_factor ? for_dimension(scale_factor, index).to_double() : 0;

@@ -42,8 +42,8 @@ void move_towards(const Tensor& running, const Tensor& observed, double momentum
 class ChannelNormalizer {
  public:
   ChannelNormalizer(const Tensor& input, const Tensor& weight, const Tensor& bias, double eps)
-      : input_(checked(input)),
-        channels_(static_cast<size_t>(input.shape()[1])),
+      : input_(input),
+        channels_(count_channels(input)),
         weight_(per_channel(weight, "weight, for input's channels,")),
         bias_(per_channel(bias, "bias, for input's channels,")),
         eps_(eps),
@@ -112,13 +112,13 @@ class ChannelNormalizer {
   }
 
  private:
-  static const Tensor& checked(const Tensor& input) {
+  static size_t count_channels(const Tensor& input) {
     check_dtype(input, DType::kFloat32, "input");
     TORCHLET_CHECK(input.dim() >= 2, "input must be [batch, channels, ...], got shape {}", input.shape());
-    return input;
+    return static_cast<size_t>(input.shape()[1]);
   }
 
-  const Tensor& per_channel(const Tensor& values, const char* name) const {
+  Tensor per_channel(const Tensor& values, const char* name) const {
     check_optional(values, {input_.shape()[1]}, name);
     return values;
   }

@@ -34,7 +34,11 @@ function cpp_type({ types, optional }) {
  * What a setter or a constructor takes: a list may be one number, and a union any of its alternatives.
  * @param {Field} field
  */
-const given_type = (field) => (/Dims|Value/.test(cpp_type(field)) ? 'const OptionValue&' : cpp_type(field));
+function given_type(field) {
+  const type = cpp_type(field);
+  if (/Dims|Value/.test(type)) return 'const OptionValue&';
+  return type === 'ModulePtr' ? 'const ModulePtr&' : type;
+}
 
 /** @param {Field} field */
 const boxed = (field) => (cpp_type(field) === 'ModulePtr' ? `module_value(${field.cpp_name})` : field.cpp_name);

@@ -38,6 +38,10 @@ add_library(torchlet_shared OBJECT ${hot_sources} ${shared_sources} ${TORCHLET_G
 torchlet_configure(torchlet_shared -Os)
 target_link_libraries(torchlet_shared PRIVATE torchlet_formats)
 set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-unroll-loops")
+# These set things up, and do no arithmetic, so only their size matters.
+file(GLOB cold_sources CONFIGURE_DEPENDS src/io/*.cpp src/nn/*.cpp src/graph/*.cpp)
+list(FILTER cold_sources EXCLUDE REGEX "/(checksum|elements|plan|options|slots|recurrent)\\.cpp$")
+set_source_files_properties(${cold_sources} ${TORCHLET_GENERATED_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
 # Every call passes through these. Optimised together for speed, they halve the cost of a small op.
 set(TORCHLET_EVERY_CALL -O2 -fno-unroll-loops -fno-vectorize -flto)
 set_source_files_properties(${hot_sources} src/ops/schema.cpp src/ops/elementwise.cpp src/ops/layout.cpp

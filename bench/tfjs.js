@@ -49,8 +49,8 @@ const OPS = {
   sigmoid: tf.sigmoid,
   relu: tf.relu,
   maximum: tf.maximum,
-  matmul: tf.matMul,
-  bmm: tf.matMul,
+  matmul: (a, b) => tf.matMul(a, b),
+  bmm: (a, b) => tf.matMul(a, b),
 };
 
 /** @param {Data} data */

@@ -3,7 +3,7 @@ set(TORCHLET_LINK_FLAGS -Os CACHE STRING "How the wasm files are optimised; add 
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(torchlet_bindings OBJECT ${sources} ${TORCHLET_GENERATED}/bindings/table.gen.cpp)
-torchlet_configure(torchlet_bindings -Os)
+torchlet_configure(torchlet_bindings -Oz)
 target_include_directories(torchlet_bindings PRIVATE ${PROJECT_SOURCE_DIR})
 set_source_files_properties(calls.cpp handles.cpp parking.cpp wire.cpp PROPERTIES COMPILE_OPTIONS "${TORCHLET_EVERY_CALL}")
 

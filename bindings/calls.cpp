@@ -3,6 +3,7 @@
 
 #include "bindings/host.h"
 #include "bindings/wire.h"
+#include "ops/profiler.h"
 
 namespace torchlet::bindings {
 namespace {
@@ -11,6 +12,7 @@ TORCHLET_DIRECT_EXPORT int32_t call_op(uint32_t index, uint32_t start, uint32_t 
   return guarded([=] {
     const Function& function = ops::function_table()[index];
     const ErrorSubject subject(function.name);
+    const Profiler::Timer timer(function.name);
     const Values arguments = read_request(start, count);
     Value result = call(function, arguments);
     const bool returns_first = function.overloads->effect != Overload::Effect::kNone && result == arguments[0];

@@ -45,13 +45,20 @@ async function bundle() {
     bundle: true,
     format: 'esm',
     target: 'es2022',
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     lineLimit: 160, // Node prints the whole line of an uncaught error.
   });
   // The limit also breaks lines inside strings, where bundlers then fail to recognise a wasm file's URL.
   const script = join(DIST, 'index.js');
   writeFileSync(script, readFileSync(script, 'utf8').replaceAll(/(?<!\\)((?:\\\\)*)\\\n/g, '$1'));
+  await build({
+    entryPoints: [join(ROOT, 'web', 'cli', 'main.ts')],
+    outfile: join(DIST, 'cli', 'main.js'),
+    external: ['../index.js'],
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+  });
   for (const name of VARIANTS) copyFileSync(linked(`torchlet-${name}.wasm`), join(DIST, `torchlet-${name}.wasm`));
 }
 

@@ -23,11 +23,14 @@ function list_files(...patterns) {
 
 /** @param {string[]} sources */
 async function run_clang_tidy(sources) {
-  const flags = execFileSync('em++', ['--cflags', '-fwasm-exceptions'], { env: build_environment(), encoding: 'utf8' });
-  const extra = flags
-    .trim()
-    .split(/\s+/)
-    .map((flag) => `--extra-arg=${flag}`);
+  // clang-tidy reads Emscripten's command lines, and must be told what Emscripten adds to them.
+  /** @type {(program: string, ...args: string[]) => string} */
+  const ask = (program, ...args) => execFileSync(program, args, { env: build_environment(), encoding: 'utf8' }).trim();
+  const flags = ask('em++', '--cflags', '-fwasm-exceptions').split(/\s+/);
+  const headers = ask(join(ask('em-config', 'LLVM_ROOT'), 'clang'), '--print-resource-dir');
+  const extra = [...flags.slice(flags.indexOf('-target')), `-resource-dir=${headers}`].map(
+    (flag) => `--extra-arg=${flag}`,
+  );
   const worker = async () => {
     for (let source = sources.pop(); source; source = sources.pop()) {
       await promisify(execFile)(join(tools, 'clang-tidy'), ['-p', BUILD, '--quiet', ...extra, source], {

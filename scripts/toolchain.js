@@ -7,6 +7,7 @@ import { delimiter, join } from 'node:path';
 import { find_program, ROOT, run } from './run.js';
 
 const EMSCRIPTEN = '4.0.9';
+const BINARYEN = 121;
 
 export const CACHE = process.env.TORCHLET_CACHE ?? join(homedir(), '.cache', 'torchlet');
 
@@ -48,15 +49,23 @@ export function conda_environment(name, packages, finish) {
  */
 const with_path = (...folders) => ({ ...process.env, PATH: [...folders, process.env.PATH].join(delimiter) });
 
+/** @type {(program: string, argument: string) => string} */
+const answer_of = (program, argument) => (spawnSync(program, [argument], { encoding: 'utf8' }).stdout ?? '').trim();
+
 function has_pinned_emscripten() {
-  const version = spawnSync('emcc', ['--version'], { encoding: 'utf8' }).stdout ?? '';
-  return version.includes(` ${EMSCRIPTEN}`) && ['cmake', 'ninja'].every(find_program);
+  if (!answer_of('emcc', '--version').includes(` ${EMSCRIPTEN}`) || !['cmake', 'ninja'].every(find_program))
+    return false;
+  const optimiser = answer_of(join(answer_of('em-config', 'BINARYEN_ROOT'), 'bin', 'wasm-opt'), '--version');
+  return Number(/version (\d+)/.exec(optimiser)?.[1]) >= BINARYEN;
 }
 
 function from_conda() {
   const prefix = conda_environment(`emscripten-${EMSCRIPTEN}`, [`emscripten=${EMSCRIPTEN}`, 'cmake', 'ninja']);
   // The binaryen that the package asks for is too old for it.
-  return { ...with_path(join(prefix, 'bin')), EM_BINARYEN_ROOT: conda_environment('binaryen-121', ['binaryen=121']) };
+  return {
+    ...with_path(join(prefix, 'bin')),
+    EM_BINARYEN_ROOT: conda_environment(`binaryen-${BINARYEN}`, [`binaryen=${BINARYEN}`]),
+  };
 }
 
 function from_emsdk() {

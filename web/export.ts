@@ -59,8 +59,9 @@ export interface ValueDescription {
   name: string;
   dtype?: string;
   shape?: (number | string)[];
-  /** What was fixed at export, in place of a tensor. */
+  /** In place of a tensor: what was fixed at export, or with `is_dynamic`, the formula of a number that may vary. */
   value?: unknown;
+  is_dynamic?: true;
 }
 
 /** Says what a .pt2 file takes, gives and uses, without reading its weights, even if it cannot be run. */

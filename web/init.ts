@@ -96,7 +96,7 @@ async function compile_response(response: Response): Promise<WebAssembly.Module>
 async function compile(wasm: NonNullable<InitOptions['wasm']>): Promise<WebAssembly.Module> {
   if (wasm instanceof WebAssembly.Module) return wasm;
   if (ArrayBuffer.isView(wasm) || wasm instanceof ArrayBuffer) return WebAssembly.compile(wasm);
-  const source = wasm as string | URL | Response;
+  const source = wasm;
   const is_response = typeof source === 'object' && 'arrayBuffer' in source;
   try {
     if (is_response) return await compile_response(check_response(source));
@@ -137,7 +137,7 @@ export function init_sync(options: InitSyncOptions): void {
   check_options('init_sync', options, ['wasm', 'max_memory']);
   if (started) return;
   const { wasm, max_memory } = options;
-  start(wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm as BufferSource), max_memory);
+  start(wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm), max_memory);
 }
 
 /** Which build is running. */

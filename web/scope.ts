@@ -88,8 +88,8 @@ export function close_scope(bytes_before: number, roots: unknown[], is_first: bo
 
 export function refuse_promise(result: unknown, what: string): void {
   if (!(result instanceof Promise)) return;
-  result.catch(() => undefined); // It will fail on its freed tensors, and this error says why.
-  throw new TypeError(`${what} must be synchronous, since its tensors are freed when it returns; got a Promise`);
+  result.catch(() => undefined); // It may fail on freed tensors, and this error says why.
+  throw new TypeError(`${what} must be synchronous, got a Promise`);
 }
 
 /**

@@ -59,6 +59,8 @@ export class Tensor extends Handle {
   }
 }
 
+Object.defineProperty(Tensor, 'name', { value: 'Tensor' }); // Minifying would change it.
+
 const Constructor = Tensor as unknown as new () => Tensor;
 
 export function wrap_tensor(handle: number): Tensor {

@@ -10,6 +10,12 @@ const BANDS = 33;
 /** The bins below this pass through; the 192 above become 64 bands. */
 const LOW_BINS = 65;
 
+type Convolution = nn.Conv2d | nn.ConvTranspose2d;
+type ConvolutionClass = new (inputs: number, outputs: number, size: number | number[], named: object) => Convolution;
+
+const convolution_class = (is_transposed: boolean): ConvolutionClass =>
+  is_transposed ? nn.ConvTranspose2d : nn.Conv2d;
+
 /** Gives each channel its two neighbours in frequency. */
 function with_neighbours(x: Tensor): Tensor {
   const [batch, channels, frames, bins] = x.shape;
@@ -34,7 +40,7 @@ function frequency_block(
   is_transposed: boolean,
   act: nn.Module,
 ): nn.Sequential {
-  const Convolution = is_transposed ? nn.ConvTranspose2d : nn.Conv2d;
+  const Convolution = convolution_class(is_transposed);
   const conv = new Convolution(inputs, outputs, [1, 5], { stride: [1, 2], padding: [0, 2], groups });
   return new nn.Sequential(['conv', conv], ['bn', new nn.BatchNorm2d(outputs)], ['act', act]);
 }
@@ -53,13 +59,13 @@ class TemporalGain extends nn.Module {
 }
 
 class TemporalBlock extends nn.Module {
-  point_conv1: nn.Conv2d | nn.ConvTranspose2d;
+  point_conv1: Convolution;
   point_bn1 = new nn.BatchNorm2d(CHANNELS);
   point_act = new nn.PReLU();
-  depth_conv: nn.Conv2d | nn.ConvTranspose2d;
+  depth_conv: Convolution;
   depth_bn = new nn.BatchNorm2d(CHANNELS);
   depth_act = new nn.PReLU();
-  point_conv2: nn.Conv2d | nn.ConvTranspose2d;
+  point_conv2: Convolution;
   point_bn2 = new nn.BatchNorm2d(HALF);
   tra = new TemporalGain();
   /** The frames that `depth_conv` reaches back to. */
@@ -69,11 +75,11 @@ class TemporalBlock extends nn.Module {
   constructor(dilation: number, is_transposed: boolean) {
     super();
     this.reach = 2 * dilation;
-    const Convolution = is_transposed ? nn.ConvTranspose2d : nn.Conv2d;
+    const Convolution = convolution_class(is_transposed);
     const padding = [is_transposed ? this.reach : 0, 1];
-    this.point_conv1 = new Convolution(3 * HALF, CHANNELS, 1);
+    this.point_conv1 = new Convolution(3 * HALF, CHANNELS, 1, {});
     this.depth_conv = new Convolution(CHANNELS, CHANNELS, 3, { padding, dilation: [dilation, 1], groups: CHANNELS });
-    this.point_conv2 = new Convolution(CHANNELS, HALF, 1);
+    this.point_conv2 = new Convolution(CHANNELS, HALF, 1, {});
   }
 
   override forward(x: Tensor): Tensor {

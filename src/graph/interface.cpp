@@ -247,6 +247,7 @@ Value Interface::describe(const std::vector<Leaf>& leaves) const {
       entries.emplace_back("shape", Value(std::move(sizes)));
     } else {
       entries.emplace_back("value", sizes.empty() ? leaf.fixed : sizes[0]);
+      if (!sizes.empty()) entries.emplace_back("is_dynamic", true);
     }
     descriptions.emplace_back(std::move(entries));
   }

@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 #include "ops/layout.h"
+#include "ops/profiler.h"
 
 namespace torchlet::graph {
 namespace {
@@ -61,6 +62,7 @@ void Plan::store(const Value& result, std::span<const Register>& outputs) {
 
 void Plan::run_step(Step& step) {
   const ErrorSubject subject(step.op.c_str());
+  const Profiler::Timer timer(step.op.c_str());
   Values& slots = step.call.slots;
   for (const auto& [slot, source, argument] : step.call.patches) {
     slots[slot] = read(source);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/copy.gen.h"
+#include "ops/profiler.h"
 
 namespace torchlet::nn {
 namespace {
@@ -99,6 +100,7 @@ ErrorSubject Layer::enter() {
 
 Value Layer::invoke(size_t method, ValueList arguments) {
   const ErrorSubject subject = enter();
+  const Profiler::Timer timer(kind_->name);
   return torchlet::call(kind_->methods[method], arguments, this);
 }
 

@@ -1,0 +1,35 @@
+import * as host from './generated/host.js';
+import { refuse_promise } from './scope.js';
+
+export interface OpTime {
+  /** An op's name, or a built-in layer's. */
+  name: string;
+  calls: number;
+  /** Over all its calls, less the time of any layers that it ran in turn. */
+  milliseconds: number;
+}
+
+export interface Profile<Result> {
+  /** What the function returned. */
+  result: Result;
+  /** The whole call. What the ops do not account for was spent in JavaScript. */
+  milliseconds: number;
+  /** The slowest first. */
+  ops: OpTime[];
+}
+
+/** Runs `fn` and gives the time that it spent in each op, eager or exported. A browser's clock is coarse: loop in `fn`. */
+export function profile<Result>(fn: () => Result): Profile<Result> {
+  if (typeof fn !== 'function') throw new TypeError(`profile: argument 'fn' must be a function, got ${typeof fn}`);
+  const start = performance.now();
+  host._start_profile();
+  let result: Result;
+  let ops: OpTime[];
+  try {
+    result = fn();
+  } finally {
+    ops = host._stop_profile() as OpTime[];
+  }
+  refuse_promise(result, "profile's function");
+  return { result, milliseconds: performance.now() - start, ops: ops.sort((a, b) => b.milliseconds - a.milliseconds) };
+}

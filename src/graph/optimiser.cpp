@@ -16,7 +16,8 @@ Source constant(Value value) { return {.value = std::move(value)}; }
 
 bool is_random(const Node& node) {
   return node.op.find("rand") != std::string::npos || node.op.find("dropout") != std::string::npos ||
-         node.is_one_of(" bernoulli normal uniform exponential multinomial poisson rrelu gumbel_softmax ");
+         node.is_one_of(
+             " bernoulli normal normal_functional uniform exponential multinomial poisson rrelu gumbel_softmax ");
 }
 
 bool is_fixed(const Value* value) { return value != nullptr && value->is_scalar(); }

@@ -153,9 +153,21 @@ class Reader {
         node.arguments.emplace_back(own == "self" ? "input" : own, read_argument(field(input, "arg")));
       }
     }
+    if (node.target.starts_with("aten.")) wrap_first_operand(node);
     for (const Value& result : results) declare(result, node.outputs);
     if (const Value* first = results.empty() ? nullptr : name_in(results[0])) record_metadata(first->to_string(), node);
     graph_.nodes.push_back(std::move(node));
+  }
+
+  // Decompositions write `1 - x` as `sub(1, x)`, but our ops take a tensor first.
+  void wrap_first_operand(Node& node) {
+    Source* first = node.find("input");
+    if (first == nullptr || !first->value.is_scalar() || node.find("other") == nullptr) return;
+    Node& wrapper = graph_.nodes.emplace_back(
+        Node{.target = "aten._number_beside", .op = "_number_beside", .outputs = {graph_.register_count++}});
+    wrapper.set("input", *first);
+    wrapper.set("other", *node.find("other"));
+    *first = {.value = example_tensor_, .from = wrapper.outputs[0]};
   }
 
   void record_metadata(std::string_view name, Node& node) const {

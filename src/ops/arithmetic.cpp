@@ -132,7 +132,7 @@ Tensor add(const Tensor& self, const Operand& other, Scalar alpha) {
 
 /// input - alpha × other.
 TORCHLET_OP("sub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method, method_)
-TORCHLET_OP("subtract.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method)
+TORCHLET_OP("subtract.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method, aten_)
 Tensor sub(const Tensor& self, const Operand& other, Scalar alpha) { return subtract(self, other, alpha); }
 
 /// other - alpha × input, which is how to write `1 - x`.
@@ -141,7 +141,7 @@ Tensor rsub(const Tensor& self, const Operand& other, Scalar alpha) { return sub
 
 /// input × other.
 TORCHLET_OP("mul.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("multiply.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("multiply.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor mul(const Tensor& self, const Operand& other) {
   constexpr auto kMultiply = [](auto a, auto b) { return a * b; };
   static constexpr Formula kFormula = {
@@ -155,8 +155,8 @@ Tensor mul(const Tensor& self, const Operand& other) {
 TORCHLET_OP("div.Tensor_mode(Tensor self, Tensor other, *, str{trunc|floor}? rounding_mode=None) -> Tensor", torch,
             method, method_)
 TORCHLET_OP("divide.Tensor_mode(Tensor self, Tensor other, *, str{trunc|floor}? rounding_mode=None) -> Tensor", torch,
-            method)
-TORCHLET_OP("true_divide.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+            method, aten_)
+TORCHLET_OP("true_divide.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor div(const Tensor& self, const Operand& other, std::optional<std::string_view> rounding_mode) {
   if (!rounding_mode) return divide(self, other);
   if (rounding_mode == "floor") return floor_divide(self, other);
@@ -197,7 +197,7 @@ Tensor lerp(const Tensor& self, const Tensor& end, const Operand& weight) {
 
 /// -input.
 TORCHLET_OP("neg(Tensor self) -> Tensor", torch, method, method_)
-TORCHLET_OP("negative(Tensor self) -> Tensor", torch, method)
+TORCHLET_OP("negative(Tensor self) -> Tensor", torch, method, aten_)
 Tensor neg(const Tensor& self) {
   TORCHLET_CHECK(!is_bool(self), "cannot negate dtype bool; convert it first");
   static constexpr Formula kFormula = for_each_part<1>([](auto a) { return -a; });
@@ -206,7 +206,7 @@ Tensor neg(const Tensor& self) {
 
 /// The absolute value.
 TORCHLET_OP("abs(Tensor self) -> Tensor", torch, method, method_)
-TORCHLET_OP("absolute(Tensor self) -> Tensor", torch, method)
+TORCHLET_OP("absolute(Tensor self) -> Tensor", torch, method, aten_)
 Tensor abs(const Tensor& self) {
   TORCHLET_CHECK(!is_bool(self), "needs numbers, got dtype bool");
   if (self.dtype() == DType::kComplex64) return hypot(real(self), imag(self));

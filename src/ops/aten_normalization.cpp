@@ -78,4 +78,35 @@ Tensor safe_softmax(const Tensor& self, int64_t dim, std::optional<DType> dtype)
   return masked_fill(softmax(self, dim, dtype), all(eq(self, -INFINITY), Dims{dim}, true), 0);
 }
 
+/// Matrix norms other than Frobenius's are refused.
+TORCHLET_OP(
+    "linalg_norm(Tensor self, float|str{fro}? ord=None, int[1]? dim=None, bool keepdim=False, ScalarType? dtype=None) "
+    "-> Tensor",
+    aten)
+TORCHLET_OP(
+    "linalg_matrix_norm(Tensor self, str{fro} ord='fro', int[] dim=[-2,-1], bool keepdim=False, ScalarType? "
+    "dtype=None) -> Tensor",
+    aten)
+Tensor linalg_norm(const Tensor& self, const Value& ord, const Dims& dim, bool keepdim, std::optional<DType> dtype) {
+  TORCHLET_CHECK(!ord.is_scalar() || (dim.empty() ? self.dim() : dim.size()) == 1,
+                 "the only norm of matrices is 'fro', got {}", ord.repr());
+  return norm(self, ord, dim, keepdim, dtype);
+}
+
+/// The weight and the norms of `nn.utils.parametrizations.weight_norm`. A `dim` of -1 takes the norm of the whole.
+TORCHLET_OP("_weight_norm_interface(Tensor v, Tensor g, int dim=0) -> (Tensor, Tensor)", aten)
+TensorPair weight_norm_interface(const Tensor& v, const Tensor& g, int64_t dim) {
+  // The added dimension keeps the list from being empty, which would mean all of them.
+  const Tensor extended = unsqueeze(v, -1);
+  Dims dims = dims_from(0, extended);
+  if (dim != -1) dims.erase(wrap_dim(dim, v.dim()));
+  const Tensor norms = select(vector_norm(extended, 2, dims, true), -1, 0);
+  return {mul(v, div(g, norms)), norms};
+}
+
+TORCHLET_OP("_weight_norm(Tensor v, Tensor g, int dim=0) -> Tensor", aten)
+Tensor weight_norm(const Tensor& v, const Tensor& g, int64_t dim) {
+  return std::get<0>(weight_norm_interface(v, g, dim));
+}
+
 }  // namespace torchlet::ops

@@ -1,5 +1,6 @@
 // ATen's ops on Python numbers, which exported programs call.
 #include "ops/aten_scalars.gen.h"
+#include "ops/creation.gen.h"
 #include "ops/layout.h"
 
 namespace torchlet::ops {
@@ -21,5 +22,15 @@ bool is_nonzero(const Tensor& self) { return item(self).to<bool>(); }
 
 TORCHLET_OP("_assert_async.msg(Tensor self, str assert_msg='an assertion failed') -> ()", aten)
 void assert_async(const Tensor& self, std::string_view assert_msg) { assert_scalar(item(self), assert_msg); }
+
+/// A number as the first operand of an elementwise op: a tensor that promotes with `other` as the number would.
+TORCHLET_OP("_number_beside(Scalar self, Tensor other) -> Tensor", aten)
+Tensor number_beside(Scalar self, const Operand& other) {
+  const DType own = self.dtype_beside(DType::kInt64);
+  // Beside a tensor with dimensions, one without any gives way already.
+  const bool gives_way =
+      other.tensor.defined() && other.tensor.dim() == 0 && category(own) == category(other.tensor.dtype());
+  return full({}, self, gives_way ? other.tensor.dtype() : own);
+}
 
 }  // namespace torchlet::ops

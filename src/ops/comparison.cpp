@@ -74,27 +74,27 @@ Tensor eq(const Tensor& self, const Operand& other) { return compare<std::equal_
 
 /// input != other.
 TORCHLET_OP("ne.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("not_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("not_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor ne(const Tensor& self, const Operand& other) { return compare<std::not_equal_to<>>(self, other); }
 
 /// input < other.
 TORCHLET_OP("lt.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("less.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("less.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor lt(const Tensor& self, const Operand& other) { return compare<std::less<>>(self, other); }
 
 /// input <= other.
 TORCHLET_OP("le.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("less_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("less_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor le(const Tensor& self, const Operand& other) { return compare<std::less_equal<>>(self, other); }
 
 /// input > other.
 TORCHLET_OP("gt.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("greater.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("greater.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor gt(const Tensor& self, const Operand& other) { return compare<std::less<>>(other, self); }
 
 /// input >= other.
 TORCHLET_OP("ge.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("greater_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("greater_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor ge(const Tensor& self, const Operand& other) { return compare<std::less_equal<>>(other, self); }
 
 /// Whether each element is NaN.

@@ -45,6 +45,7 @@ Tensor keep_triangle(const Tensor& self, Triangle kept, int64_t diagonal) {
 
 /// A view of the diagonal of two dimensions, as a new last one. A positive `offset` is above the main diagonal.
 TORCHLET_OP("diagonal(Tensor(a) self, int offset=0, int dim1=0, int dim2=1) -> Tensor(a)", torch, method)
+TORCHLET_OP("linalg_diagonal(Tensor(a) A:self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor(a)", aten)
 Tensor diagonal(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
   dim_mask({dim1, dim2}, self.dim());
   const int down = wrap_dim(dim1, self.dim());

@@ -143,4 +143,11 @@ Tensor embedding_bag(const Tensor& input, const Tensor& weight, const Tensor& of
   return result;
 }
 
+TORCHLET_OP("embedding_renorm_(Tensor(a!) self, Tensor indices, float max_norm, float norm_type) -> Tensor(a!)", aten)
+Tensor embedding_renorm_(const Tensor& self, const Tensor& indices, double max_norm, double norm_type) {
+  check_table(indices, self, std::nullopt);
+  limit_norms(self, indices, max_norm, norm_type);
+  return self;
+}
+
 }  // namespace torchlet::ops

@@ -54,6 +54,7 @@ Tensor nonzero(const Tensor& self) {
 
 /// The coordinates of the elements that are not zero, as one tensor for each dimension.
 TORCHLET_OP("where(Tensor condition) -> Tensor[]", torch)
+TORCHLET_OP("nonzero_numpy(Tensor self:condition) -> Tensor[]", aten)
 Tensors nonzero_coordinates(const Tensor& condition) {
   return unbind(nonzero(condition.dim() == 0 ? unsqueeze(condition, 0) : condition), 1);
 }

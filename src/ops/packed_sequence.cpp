@@ -139,7 +139,7 @@ TensorPair pad_packed_sequence(const PackedSequence& sequence, bool batch_first,
 TORCHLET_OP(
     "pad_sequence(Tensor[] sequences, bool batch_first=False, float padding_value=0.0, "
     "str{right|left} padding_side='right') -> Tensor",
-    rnn)
+    rnn, aten)
 Tensor pad_sequence(TensorList sequences, bool batch_first, double padding_value, std::string_view padding_side) {
   TORCHLET_CHECK(!sequences.empty(), "needs at least one sequence, got none");
   TORCHLET_CHECK(padding_side == "right" || padding_side == "left", "padding_side must be 'right' or 'left', got '{}'",

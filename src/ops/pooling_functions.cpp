@@ -171,6 +171,10 @@ TORCHLET_OP(
     "-> (Tensor, Tensor)",
     functional)
 TORCHLET_OP("fractional_max_pool2d($FRACTIONAL, bool return_indices, $SAMPLES) -> (Tensor, Tensor)", functional)
+TORCHLET_OP(
+    "fractional_max_pool2d(Tensor self:input, int[2] kernel_size, int[2] output_size, Tensor random_samples:samples) "
+    "-> (Tensor, Tensor)",
+    aten)
 TensorPair fractional_max_pool2d_with_indices(const Tensor& input, const Dims& kernel_size, const Value& output_size,
                                               const Value& output_ratio, bool /*return_indices*/,
                                               const Tensor& samples) {
@@ -263,6 +267,10 @@ TORCHLET_OP(
     "-> (Tensor, Tensor)",
     functional)
 TORCHLET_OP("fractional_max_pool3d($FRACTIONAL, bool return_indices, $SAMPLES) -> (Tensor, Tensor)", functional)
+TORCHLET_OP(
+    "fractional_max_pool3d(Tensor self:input, int[3] kernel_size, int[3] output_size, Tensor random_samples:samples) "
+    "-> (Tensor, Tensor)",
+    aten)
 TensorPair fractional_max_pool3d_with_indices(const Tensor& input, const Dims& kernel_size, const Value& output_size,
                                               const Value& output_ratio, bool /*return_indices*/,
                                               const Tensor& samples) {

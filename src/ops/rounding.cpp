@@ -71,13 +71,14 @@ Tensor ceil(const Tensor& self) {
 
 /// Rounds towards zero.
 TORCHLET_OP("trunc(Tensor self) -> Tensor", torch, method, method_)
-TORCHLET_OP("fix(Tensor self) -> Tensor", torch, method)
+TORCHLET_OP("fix(Tensor self) -> Tensor", torch, method, aten_)
 Tensor trunc(const Tensor& self) {
   return round_with(float_loop<1>([](Float4 x) -> Float4 { return wasm_f32x4_trunc(x); }), self);
 }
 
 /// Rounds to `decimals` places, and halves to even.
 TORCHLET_OP("round.decimals(Tensor self, *, int decimals=0) -> Tensor", torch, method, method_)
+TORCHLET_OP("special_round(Tensor self, int decimals=0) -> Tensor", aten)
 Tensor round(const Tensor& self, int64_t decimals) {
   if (decimals == 0) return round_with(float_loop<1>([](Float4 x) { return simd::nearest(x); }), self);
   check_dtype(self, DType::kFloat32, "input");

@@ -34,6 +34,7 @@ Tensor softmax(const Tensor& self, std::optional<int64_t> dim, std::optional<DTy
 TORCHLET_OP("log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor", torch, method)
 TORCHLET_OP("log_softmax(Tensor self, int? dim=None, int _stacklevel=3, ScalarType? dtype=None) -> Tensor", functional)
 TORCHLET_OP("_log_softmax(Tensor self, int dim, bool half_to_float=False) -> Tensor", aten)
+TORCHLET_OP("special_log_softmax(Tensor self, int dim, ScalarType? dtype=None) -> Tensor", aten)
 Tensor log_softmax(const Tensor& self, std::optional<int64_t> dim, std::optional<DType> dtype) {
   return along_dim(self, dim, dtype, kernels::log_softmax);
 }

@@ -128,28 +128,28 @@ Tensor tan(const Tensor& self) {
 
 /// The inverse sine.
 TORCHLET_OP("asin(Tensor self) -> Tensor", torch, method, method_)
-TORCHLET_OP("arcsin(Tensor self) -> Tensor", torch, method)
+TORCHLET_OP("arcsin(Tensor self) -> Tensor", torch, method, aten_)
 Tensor asin(const Tensor& self) {
   return map_as_floats(self, [](Float4 x) { return call_atan2(x, other_leg(x)); });
 }
 
 /// The inverse cosine.
 TORCHLET_OP("acos(Tensor self) -> Tensor", torch, method, method_)
-TORCHLET_OP("arccos(Tensor self) -> Tensor", torch, method)
+TORCHLET_OP("arccos(Tensor self) -> Tensor", torch, method, aten_)
 Tensor acos(const Tensor& self) {
   return map_as_floats(self, [](Float4 x) { return call_atan2(other_leg(x), x); });
 }
 
 /// The inverse tangent.
 TORCHLET_OP("atan(Tensor self) -> Tensor", torch, method, method_)
-TORCHLET_OP("arctan(Tensor self) -> Tensor", torch, method)
+TORCHLET_OP("arctan(Tensor self) -> Tensor", torch, method, aten_)
 Tensor atan(const Tensor& self) {
   return map_as_floats(self, [](Float4 x) { return call_atan2(x, simd::splat(1)); });
 }
 
 /// The angle of the point (other, input), from -π to π.
 TORCHLET_OP("atan2(Tensor self, Tensor other) -> Tensor", torch, method, method_)
-TORCHLET_OP("arctan2(Tensor self, Tensor other) -> Tensor", torch, method)
+TORCHLET_OP("arctan2(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
 Tensor atan2(const Tensor& self, const Tensor& other) {
   static constexpr Formula kFormula = {.floats = float_loop<2>([](Float4 y, Float4 x) { return call_atan2(y, x); }),
                                        .result = Formula::Result::kFloat};

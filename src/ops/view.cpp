@@ -180,6 +180,8 @@ Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1) {
 
 /// `transpose`, changing this tensor's own shape.
 TORCHLET_OP("transpose_(Tensor(a!) self, int dim0, int dim1) -> Tensor(a!)", method)
+TORCHLET_OP("swapaxes_(Tensor(a!) self, int axis0:dim0, int axis1:dim1) -> Tensor(a!)", aten)
+TORCHLET_OP("swapdims_(Tensor(a!) self, int dim0, int dim1) -> Tensor(a!)", aten)
 Tensor transpose_(const Tensor& self, int64_t dim0, int64_t dim1) {
   return turn_into(self, transpose(self, dim0, dim1));
 }
@@ -204,6 +206,7 @@ Tensor transpose_matrices(const Tensor& self) {
 
 /// This tensor with its dimensions reversed.
 TORCHLET_OP("T(Tensor(a) self) -> Tensor(a)", property)
+TORCHLET_OP("numpy_T(Tensor(a) self) -> Tensor(a)", aten)
 Tensor reverse_dims(const Tensor& self) {
   Dims order;
   for (int axis = self.dim() - 1; axis >= 0; --axis) order.push_back(axis);
@@ -369,6 +372,7 @@ Tensors split(const Tensor& self, const Value& split_size, int64_t dim) {
 
 /// Cuts a dimension into at most `chunks` pieces of one size, of which the last may be smaller.
 TORCHLET_OP("chunk(Tensor(a) self, int chunks, int dim=0) -> Tensor(a)[]", torch, method)
+TORCHLET_OP("unsafe_chunk(Tensor self, int chunks, int dim=0) -> Tensor[]", aten)
 Tensors chunk(const Tensor& self, int64_t chunks, int64_t dim) {
   TORCHLET_CHECK(chunks > 0, "chunks must be positive, got {}", chunks);
   const int64_t size = self.shape()[existing_dim(self, dim)];
@@ -429,6 +433,7 @@ TORCHLET_OP("detach(Tensor(a) self) -> Tensor(a)", torch, method)
 TORCHLET_OP("alias(Tensor(a) self) -> Tensor(a)")
 TORCHLET_OP("alias(Tensor(a) self) -> Tensor(a)", aten)
 TORCHLET_OP("lift_fresh(Tensor(a) self) -> Tensor(a)", aten)
+TORCHLET_OP("positive(Tensor(a) self) -> Tensor(a)", aten)
 Tensor detach(const Tensor& self) { return self.alias(); }
 
 /// A complex tensor as floats, with the real and imaginary parts on a new last dimension.

@@ -20,6 +20,7 @@ const { values: options, positionals } = parseArgs({
     engine: { type: 'string', multiple: true, default: ['node', 'chromium'] },
     simd: { type: 'string', default: 'relaxed' },
     models: { type: 'string', default: process.env.TORCHLET_MODELS ?? '' },
+    scoped: { type: 'boolean', default: false },
     prepare: { type: 'boolean', default: false },
     prepared: { type: 'boolean', default: false },
   },
@@ -65,6 +66,7 @@ function print_heading(engine) {
 const plan = () => ({
   pattern,
   folders: JSON.parse(readFileSync(join(FOLDERS.rows, 'rows.json'), 'utf8')),
+  is_scoped: options.scoped,
   has_models: 'models' in FOLDERS,
   simd: options.simd === 'plain' ? 'plain' : 'relaxed',
 });

@@ -89,9 +89,10 @@ function torchlet_contender(row, load) {
 /**
  * @param {string} folder
  * @param {(path: string) => Promise<Uint8Array>} read
+ * @param {boolean} is_scoped
  * @returns {Promise<Match>}
  */
-export async function load_row(folder, read) {
+export async function load_row(folder, read, is_scoped) {
   /** @type {Row} */
   const row = JSON.parse(new TextDecoder().decode(await read(`${folder}/row.json`)));
   const { buffer } = new Uint8Array(await read(`${folder}/data.bin`));
@@ -112,5 +113,7 @@ export async function load_row(folder, read) {
     onnx.push(await onnx_contender(await read(`${folder}/${form}.onnx`), inputs, row.carries_state));
   }
   const weights = Object.fromEntries(Object.entries(row.weights).map(([name, stored]) => [name, load(stored)]));
-  return { ...row, ours: torchlet_contender(row, load), onnx, tfjs: tfjs_contender(row, inputs, weights) };
+  const loose = torchlet_contender(row, load);
+  const ours = is_scoped && !row.carries_state ? { ...loose, run: () => torch.scope(loose.run) } : loose;
+  return { ...row, ours, onnx, tfjs: tfjs_contender(row, inputs, weights) };
 }

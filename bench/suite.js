@@ -12,6 +12,7 @@ import { check_agreement, time_interleaved } from './timing.js';
  * @property {string} pattern Picks rows by name.
  * @property {Record<string, string>} folders The rows that `prepare.py` wrote, by name.
  * @property {boolean} has_models
+ * @property {boolean} is_scoped Wraps each of Torchlet's calls in `torch.scope`.
  * @property {'relaxed' | 'plain'} simd
  * @property {string} [packages] Where npm packages are served, in a browser.
  *
@@ -51,7 +52,7 @@ async function time_small_op() {
  * @param {(path: string) => Promise<Uint8Array>} read Reads under `rows/` and `models/`.
  * @param {(result: Result) => unknown} report
  */
-export async function run_suite({ pattern, folders, has_models, simd, packages }, read, report) {
+export async function run_suite({ pattern, folders, has_models, is_scoped, simd, packages }, read, report) {
   await torch.init({ simd });
   start_onnx(packages && `${packages}/onnxruntime-web/dist/`);
   await start_tfjs(packages && `${packages}/@tensorflow/tfjs-backend-wasm/dist/`);
@@ -63,6 +64,6 @@ export async function run_suite({ pattern, folders, has_models, simd, packages }
   }
   if (wanted.test('One small op')) for (const result of await time_small_op()) await report(result);
   for (const [name, folder] of Object.entries(folders)) {
-    if (wanted.test(name)) await report(await play(await load_row(`rows/${folder}`, read)));
+    if (wanted.test(name)) await report(await play(await load_row(`rows/${folder}`, read, is_scoped)));
   }
 }

@@ -5,11 +5,11 @@ import { live_bytes, max_bytes } from './runtime.js';
 
 // A sweep is due after this much is new, and parks whatever has not been used since the sweep before.
 const USUAL_TENSORS = 128;
-const USUAL_BYTES = 8 << 20;
+const USUAL_BYTES = 2 << 20;
 // Inside a scope, tensors will soon be freed, which is cheaper than parking them.
-const SCOPE_FACTOR = 16;
+const SCOPE_FACTOR = 64;
 // Tensors that come back show that the program needs more of them at hand, up to this many times the usual.
-const MOST_GROWTH = 32;
+const MOST_GROWTH = 128;
 const GROWTH_DECAY = 0.95;
 // How many tensors and storages that C++ had are looked at again in each sweep, beyond those that it adds.
 const RECHECKS = 16;

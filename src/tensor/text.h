@@ -26,7 +26,7 @@ class Printable {
  public:
   template <class T>
   Printable(const T& value)
-      : value_(&value),
+      : value_(static_cast<const void*>(&value)),
         append_([](std::string& text, const void* erased) { append_text(text, *static_cast<const T*>(erased)); }) {}
 
   void append_to(std::string& text) const { append_(text, value_); }

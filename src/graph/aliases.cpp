@@ -14,7 +14,8 @@ bool Aliases::makes_new_tensor(const Node& node) {
       "relu relu6 hardtanh clamp sigmoid tanh gelu silu hardswish hardsigmoid prelu leaky_relu softmax _softmax "
       "embedding index_select im2col lstm gru lstm_cell gru_cell max_pool2d adaptive_avg_pool2d "
       "scaled_dot_product_attention lift_fresh_copy _to_copy copy slice_scatter select_scatter sym_size zeros_like "
-      "ones_like full_like empty_like new_zeros new_ones new_full new_empty _add_clamp ");
+      "ones_like full_like empty_like new_zeros new_ones new_full new_empty _add_clamp "
+      "sin cos erf reciprocal elu log_softmax _log_softmax gather avg_pool2d ");
 }
 
 Aliases::Aliases(Graph& graph, const Values& state)

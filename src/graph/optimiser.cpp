@@ -22,6 +22,20 @@ bool is_random(const Node& node) {
 
 bool is_fixed(const Value* value) { return value != nullptr && value->is_scalar(); }
 
+// Some op gives another result, or fails, if its input lies otherwise in memory.
+bool depends_on_strides(Graph& graph) {
+  for (Node& node : graph.nodes) {
+    if (node.op.starts_with("as_strided") || node.is_one_of(" view_as_complex sym_stride sym_storage_offset ") ||
+        node.target == "aten.view.dtype") {
+      return true;
+    }
+    for (Graph& branch : node.branches) {
+      if (depends_on_strides(branch)) return true;
+    }
+  }
+  return false;
+}
+
 class Optimiser {
  public:
   Optimiser(Graph& graph, const Values& state) : graph_(graph), state_(state), replacements_(state.size()) {}
@@ -65,19 +79,15 @@ class Optimiser {
 
   void simplify(const Aliases& aliases, const Passes& passes) {
     survey();
-    const bool strides_matter =
-        std::ranges::any_of(graph_.nodes, [](const Node& node) { return node.op.starts_with("as_strided"); });
+    const bool strides_matter = depends_on_strides(graph_);
     for (Node& node : graph_.nodes) {
       apply_replacements(node);
       const bool is_private = std::ranges::none_of(node.outputs, [&](Register output) {
         return output != kNoRegister && (aliases.is_written(output) || aliases.is_returned(output));
       });
       // Our strides need not be those that the export saw, so a view that is only read may have to copy.
-      if (node.is_one_of(" view _unsafe_view ") && node.find("size") != nullptr &&
-          !aliases.is_written(node.outputs.at(0))) {
-        node.op = "reshape";
-        node.arguments.back().first = "shape";
-      }
+      if (!node.outputs.empty() && node.outputs[0] != kNoRegister && !aliases.is_written(node.outputs[0]))
+        allow_copy(node);
       if (passes.drop_copies && !strides_matter && is_needless(node, aliases, is_private)) {
         replace(node, *node.find("input"));
       } else if (passes.fold_constants && is_private) {
@@ -129,6 +139,33 @@ class Optimiser {
     finish_pass(false);
   }
 
+  void pack_products() {
+    const Value none;
+    const Value one = 1;
+    for (Node& node : graph_.nodes) {
+      if (!node.is_float || !node.is_one_of(" addmm mm matmul ")) continue;
+      const bool has_bias = node.op == "addmm";
+      const Source* input = node.find(has_bias ? "mat1" : "input");
+      const Value* matrix = node.constant(node.op == "matmul" ? "other" : "mat2", none);
+      const Value* bias = has_bias ? node.constant("input", none) : &none;
+      const auto is_one = [&](const char* name) {
+        const Value* factor = node.constant(name, one);
+        return factor != nullptr && *factor == one;
+      };
+      if (input == nullptr || matrix == nullptr || !matrix->is_tensor() || matrix->to_tensor().dim() != 2 ||
+          bias == nullptr || !is_one("alpha") || !is_one("beta")) {
+        continue;
+      }
+      if (has_bias && (!bias->is_tensor() || bias->to_tensor().shape() != Dims{matrix->to_tensor().size(1)})) continue;
+
+      Node linear{.target = "aten.linear", .op = "linear", .outputs = node.outputs, .is_float = true};
+      linear.set("input", *input);
+      linear.set("weight", constant(ops::t(matrix->to_tensor())));
+      linear.set("bias", constant(*bias));
+      node = std::move(linear);
+    }
+  }
+
   // What the graph writes to stays in registers until now, so that nothing is folded from it.
   void put_in_written_state() {
     for (Register value = 0; value < state_.size(); ++value) {
@@ -176,7 +213,11 @@ class Optimiser {
 
   // Removes a node, whose first result becomes `source`. A node with no op is gone at the end of the pass.
   void replace(Node& node, const Source& source) {
-    if (node.outputs.at(0) != kNoRegister) replacements_[node.outputs[0]] = source;
+    if (!node.outputs.empty() && node.outputs[0] != kNoRegister) {
+      replacements_[node.outputs[0]] = source;
+      // The source loses this reader, and gains the result's.
+      if (source.from != kNoRegister) uses_[source.from] += uses_[node.outputs[0]] - 1;
+    }
     node.op.clear();
   }
 
@@ -194,6 +235,14 @@ class Optimiser {
       }
     }
     std::erase_if(graph_.nodes, [](const Node& node) { return node.op.empty(); });
+  }
+
+  static void allow_copy(Node& node) {
+    if (node.op == "view_as") node.op = "reshape_as";
+    if (node.is_one_of(" view _unsafe_view ") && node.find("size") != nullptr) {
+      node.op = "reshape";
+      node.arguments.back().first = "shape";
+    }
   }
 
   bool is_needless(Node& node, const Aliases& aliases, bool is_private) const {
@@ -279,7 +328,11 @@ Tensors optimise(Graph& graph, const Values& state, const Passes& passes) {
   optimiser.simplify(aliases, passes);
   if (passes.fold_batch_norm) optimiser.fold_batch_norms();
   if (passes.fuse_activations) optimiser.fuse_activations();
+  if (passes.pack_products) optimiser.pack_products();
   optimiser.put_in_written_state();
+  for (Node& node : graph.nodes) {
+    for (Graph& branch : node.branches) optimise(branch, Values(static_cast<size_t>(branch.register_count)), passes);
+  }
   return fixed;
 }
 

@@ -13,6 +13,8 @@ struct Passes {
   bool fold_batch_norm = true;
   /// Runs a residual add and the ReLU after it as one pass, in the storage of an input that is no longer needed.
   bool fuse_activations = true;
+  /// Runs a product with a weight, and the bias added to it, as `linear`, which keeps them packed.
+  bool pack_products = true;
 };
 
 /// Puts the state into the graph, and optimises it. `state` has the tensor for each register that holds a parameter,

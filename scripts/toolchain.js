@@ -107,3 +107,25 @@ export function pytorch_python() {
   });
   return join(prefix, 'bin', 'python');
 }
+
+/**
+ * A Python that exports models. Its libraries come from PyPI, since conda-forge lacks them for some Pythons.
+ * @param {string} name
+ * @param {string[]} packages From conda-forge, which has PyTorch without CUDA.
+ * @param {string} library
+ */
+function exporting_python(name, packages, library) {
+  const prefix = conda_environment(`${name}-${library.replace('==', '-')}`, [...packages, 'numpy', 'pip'], (folder) => {
+    const install = ['-m', 'pip', 'install', '--quiet', '--root-user-action=ignore', '--no-compile'];
+    run(join(folder, 'bin', 'python'), [...install, library, 'safetensors', 'onnx', 'onnxscript']);
+  });
+  return join(prefix, 'bin', 'python');
+}
+
+/** A Python with the newest PyTorch, whose .pt2 files have the newest format, and Hugging Face's Transformers. */
+export const newest_python = () =>
+  exporting_python('pytorch-2.14', ['python=3.13', 'pytorch-cpu=2.14.1'], 'transformers==5.17.0');
+
+/** A Python with torchvision and timm. conda-forge's torchvision is a release behind its PyTorch. */
+export const vision_python = () =>
+  exporting_python('pytorch-2.13', ['python=3.12', 'pytorch-cpu=2.13', 'torchvision=0.28=cpu*'], 'timm==1.0.27');

@@ -14,7 +14,7 @@ const PYTHON_PLACES = {
   rnn: 'nn.utils.rnn',
 };
 
-export const declarations = scan_ops(join(ROOT, 'src', 'ops')).flatMap(({ items }) => items);
+const declarations = scan_ops(join(ROOT, 'src', 'ops')).flatMap(({ items }) => items);
 
 const layers = scan_layers(join(ROOT, 'src', 'nn')).flatMap(({ items }) => items);
 

@@ -70,6 +70,17 @@ export function record(sources) {
 }
 
 /**
+ * The file of the ATen calls that these ops and layers come to.
+ * @param {string[]} names
+ */
+export function record_aten_calls(names) {
+  const code = ['case.py', 'databases.py', 'aten.py'].map((name) => join(RECORDING, name));
+  const path = cache_path(`aten-${createHash('sha256').update(names.join()).digest('hex').slice(0, 8)}`, code);
+  if (!existsSync(path)) run_python('aten.py', [path, names]);
+  return path;
+}
+
+/**
  * @typedef {{ name: string, passing: string, default?: unknown }} Argument
  * @returns {{ signatures: Record<string, Argument[][]>, core_aten: string[] }} Signatures are by names like `torch.add`.
  */

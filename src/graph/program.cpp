@@ -107,10 +107,10 @@ Values Program::sort_outputs(const Value& signature, const Value& json, const Va
 void Program::examine(Graph& part) {
   for (Node& node : part.nodes) {
     const auto counted = std::ranges::find(op_counts, node.target, &Entries::value_type::first);
-    if (counted == op_counts.end()) {
-      op_counts.emplace_back(node.target, 1);
-    } else {
+    if (counted != op_counts.end()) {
       counted->second = counted->second.to_int() + 1;
+    } else if (node.op != "_number_beside") {  // The reader adds this one, so it is not the file's.
+      op_counts.emplace_back(node.target, 1);
     }
 
     if (is_in_training(node)) {

@@ -244,4 +244,18 @@ Tensor glu(const Tensor& self, int64_t dim) {
   return elementwise(kFormula, {narrow(self, dim, 0, half), narrow(self, dim, half, half)});
 }
 
+TORCHLET_FRAGMENT(NOISE,
+                  "Tensor self, Tensor noise, Scalar lower=0.125, Scalar upper=0.3333333333333333, bool training=False")
+
+/// Outside training, `noise` is left as it is.
+TORCHLET_OP("rrelu_with_noise($NOISE) -> Tensor", aten)
+Tensor rrelu_with_noise(const Tensor& self, const Tensor& /*noise*/, double lower, double upper) {
+  return rrelu(self, lower, upper);
+}
+
+TORCHLET_OP("rrelu_with_noise_functional($NOISE) -> (Tensor, Tensor)", aten)
+TensorPair rrelu_with_noise_functional(const Tensor& self, const Tensor& noise, double lower, double upper) {
+  return {rrelu(self, lower, upper), noise};
+}
+
 }  // namespace torchlet::ops

@@ -1,14 +1,12 @@
 // ATen's forms of indexing and writing. In their lists of indices `None` is Python's `:`, not a new dimension.
-#include <array>
-
 #include "ops/aten_indexing.gen.h"
+#include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/diagonal.gen.h"
-#include "ops/embedding.gen.h"
 #include "ops/indexing.gen.h"
-#include "ops/layout.h"
-#include "ops/random.gen.h"
+#include "ops/logic.gen.h"
+#include "ops/reduction.gen.h"
 #include "ops/scatter.gen.h"
 #include "ops/view.gen.h"
 
@@ -21,8 +19,6 @@ Values python_indices(ValueList indices) {
   for (const Value& item : indices) items.push_back(item.is_none() ? whole : item);
   return items;
 }
-
-Tensor blank_like(const Tensor& self) { return empty_for({self}, self.shape(), self.dtype()); }
 
 }  // namespace
 
@@ -47,60 +43,11 @@ Tensor aten_index_put(const Tensor& self, ValueList indices, const Operand& valu
   return aten_index_put_(clone(self), indices, values, accumulate);
 }
 
-TORCHLET_OP("copy(Tensor self, Tensor src) -> Tensor", aten)
-Tensor aten_copy(const Tensor& self, const Tensor& src) { return copy_(blank_like(self), src); }
-
-TORCHLET_OP("fill(Tensor self, Tensor value) -> Tensor", aten)
-TORCHLET_OP("zero(Tensor self, Scalar value=0) -> Tensor", aten)
-Tensor aten_fill(const Tensor& self, const Operand& value) { return fill_(blank_like(self), value); }
-
-TORCHLET_OP("uniform(Tensor self, float from=0, float to=1) -> Tensor", aten)
-Tensor aten_uniform(const Tensor& self, double from, double to) { return uniform_(blank_like(self), from, to); }
-
-TORCHLET_OP("normal_functional(Tensor self, float mean=0, float std=1) -> Tensor", aten)
-Tensor aten_normal(const Tensor& self, double mean, double std) { return normal_(blank_like(self), mean, std); }
-
-TORCHLET_OP("exponential(Tensor self, float lambd=1) -> Tensor", aten)
-Tensor aten_exponential(const Tensor& self, double lambd) { return exponential_(blank_like(self), lambd); }
-
 TORCHLET_OP("diagonal_scatter(Tensor self, Tensor src, int offset=0, int dim1=0, int dim2=1) -> Tensor", aten)
 Tensor diagonal_scatter(const Tensor& self, const Tensor& src, int64_t offset, int64_t dim1, int64_t dim2) {
   Tensor result = clone(self);
   copy_(diagonal(result, offset, dim1, dim2), src);
   return result;
-}
-
-TORCHLET_OP("embedding_renorm(Tensor self, Tensor indices, float max_norm, float norm_type) -> Tensor", aten)
-Tensor embedding_renorm(const Tensor& self, const Tensor& indices, double max_norm, double norm_type) {
-  return embedding_renorm_(clone(self), indices, max_norm, norm_type);
-}
-
-TORCHLET_FRAGMENT(BAG,
-                  "Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool "
-                  "sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False")
-
-/// The last three results serve only the backward pass, and are `None`.
-TORCHLET_OP("embedding_bag($BAG, int? padding_idx=None) -> Any", aten)
-Value aten_embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& offsets, bool scale_grad_by_freq,
-                         int64_t mode, bool sparse, const Tensor& per_sample_weights, bool include_last_offset,
-                         std::optional<int64_t> padding_idx) {
-  constexpr std::array<std::string_view, 3> kModes = {"sum", "mean", "max"};
-  TORCHLET_CHECK(mode >= 0 && mode < kModes.size(), "mode must be 0, 1 or 2, got {}", mode);
-  return Value::list({embedding_bag(indices, weight, offsets, std::nullopt, 2, scale_grad_by_freq, kModes[mode], sparse,
-                                    per_sample_weights, include_last_offset, padding_idx),
-                      {},
-                      {},
-                      {}});
-}
-
-/// Here a `padding_idx` of -1 is none, not the last row.
-TORCHLET_OP("_embedding_bag($BAG, int padding_idx=-1) -> Any", aten)
-TORCHLET_OP("_embedding_bag_forward_only($BAG, int padding_idx=-1) -> Any", aten)
-Value core_embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& offsets, bool scale_grad_by_freq,
-                         int64_t mode, bool sparse, const Tensor& per_sample_weights, bool include_last_offset,
-                         std::optional<int64_t> padding_idx) {
-  return aten_embedding_bag(weight, indices, offsets, scale_grad_by_freq, mode, sparse, per_sample_weights,
-                            include_last_offset, padding_idx < 0 ? std::nullopt : padding_idx);
 }
 
 /// `stride` and `padding` have already decided `output_size`.
@@ -120,30 +67,15 @@ Tensor aten_max_unpool(const Tensor& self, const Tensor& indices, const Dims& ou
   return result;
 }
 
-TORCHLET_OP("empty_permuted(SymInt[] size, int[] physical_layout, ScalarType? dtype=None) -> Tensor", aten)
-Tensor empty_permuted(const Dims& size, const Dims& physical_layout, std::optional<DType> dtype) {
-  TORCHLET_CHECK(physical_layout.size() == size.size(), "physical_layout must order the dimensions of {}, got {}", size,
-                 physical_layout);
-  Dims stored;
-  Dims places;
-  for (const int64_t dim : physical_layout) {
-    places.push_back(stored.size());
-    stored.push_back(size[wrap_dim(dim, size.size())]);
-  }
-  return movedim(zeros(stored, dtype), places, physical_layout);
-}
-
-TORCHLET_OP("as_strided_(Tensor(a!) self, SymInt[] size, SymInt[] stride, SymInt? storage_offset=None) -> Tensor(a!)",
-            aten)
-Tensor as_strided_(const Tensor& self, const Dims& size, const Dims& stride, std::optional<int64_t> storage_offset) {
-  self.become(as_strided(self, size, stride, storage_offset));
-  return self;
-}
-
-/// A storage never grows, so a size that does not fit in it is refused.
-TORCHLET_OP("resize_(Tensor(a!) self, SymInt[] size) -> Tensor(a!)", aten)
-Tensor resize_(const Tensor& self, const Dims& size) {
-  return size == self.shape() ? self : as_strided_(self, size, contiguous_strides(size));
+/// Compares every pair, which suits the few ids that models look for. `assume_unique` is only a hint.
+TORCHLET_OP("isin(Tensor elements, Tensor test_elements, bool assume_unique=False, bool invert=False) -> Tensor", aten)
+TORCHLET_OP(
+    "isin(Tensor elements, Tensor test_element:test_elements, bool assume_unique=False, bool invert=False) -> Tensor",
+    aten)
+Tensor isin(const Tensor& elements, const Operand& test_elements, bool /*assume_unique*/, bool invert) {
+  const Operand wanted = test_elements.tensor.defined() ? Operand(flatten(test_elements.tensor)) : test_elements;
+  const Tensor found = any(eq(unsqueeze(elements, -1), wanted), Dims{-1});
+  return invert ? logical_not(found) : found;
 }
 
 }  // namespace torchlet::ops

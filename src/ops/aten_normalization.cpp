@@ -1,4 +1,4 @@
-// ATen's forms of normalisation, which also give the mean and 1 / the standard deviation that they used.
+// ATen's forms of normalisation. The `native` ones also give the mean and 1 / the standard deviation that they used.
 #include <cmath>
 
 #include "ops/arithmetic.gen.h"

@@ -1,7 +1,9 @@
 // ATen's forms of contractions and distances.
 #include "ops/aten_products.gen.h"
+#include "ops/complex.gen.h"
 #include "ops/contraction.gen.h"
 #include "ops/distance.gen.h"
+#include "ops/matmul.gen.h"
 
 namespace torchlet::ops {
 namespace {
@@ -48,5 +50,8 @@ Tensor aten_cdist(const Tensor& x1, const Tensor& x2, double p, std::optional<in
   if (compute_mode.value_or(0) == 0) return cdist(x1, x2, p);
   return cdist(x1, x2, p, compute_mode == 1 ? "use_mm_for_euclid_dist" : "donot_use_mm_for_euclid_dist");
 }
+
+TORCHLET_OP("vdot(Tensor self, Tensor other) -> Tensor", aten)
+Tensor vdot(const Tensor& self, const Tensor& other) { return dot(conj(self), other); }
 
 }  // namespace torchlet::ops

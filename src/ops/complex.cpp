@@ -61,6 +61,7 @@ Tensor angle(const Tensor& self) {
 /// The complex conjugate, as a copy; a real tensor itself.
 TORCHLET_OP("conj(Tensor(a) self) -> Tensor(a)", torch, method)
 TORCHLET_OP("conj_physical(Tensor self) -> Tensor", torch, method, method_)
+TORCHLET_OP("_conj_physical(Tensor self) -> Tensor", aten)
 TORCHLET_OP("_conj(Tensor(a) self) -> Tensor(a)", aten)
 Tensor conj(const Tensor& self) {
   if (self.dtype() != DType::kComplex64) return self;

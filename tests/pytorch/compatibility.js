@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-import { declarations } from '../../scripts/pytorch/declared.js';
 import { pytorch_api } from '../../scripts/pytorch/recordings.js';
 import { OFFERED } from '../support/offered.js';
+import { ABSENT_FROM_CORE, ATEN_DIFFERENCES } from './aten_differences.js';
 import { DIFFERENCES } from './differences.js';
 
 export const PAGE = new URL('../../docs/compatibility.md', import.meta.url);
@@ -83,15 +83,21 @@ function tensor_ops() {
 }
 
 function aten() {
-  const table = new Set(declarations.flatMap(({ markers }) => markers.map(({ name }) => name.replace(/_$/, ''))));
-  const forward = core_aten.filter((name) => !name.includes('backward'));
-  const has = (name) => table.has(name.replace(/_$/, ''));
+  const runs = (overload) => !overload.includes('backward') && !(overload in ABSENT_FROM_CORE);
+  const absences = Object.entries(ABSENT_FROM_CORE).map(([overload, reason]) => `\`${overload}\` is absent. ${reason}`);
   return [
-    paragraph('In the op table', forward.filter(has)),
     paragraph(
-      'Absent',
-      forward.filter((name) => !has(name)),
+      'Core overloads that run',
+      core_aten.filter(runs).map((overload) => overload.replace(/\.default$/, '')),
     ),
+    'The differences above apply to exported programs too, and so do these:',
+    [
+      ...absences,
+      '`resize_` refuses a size that does not fit in the storage.',
+      ...ATEN_DIFFERENCES.map(({ reason }) => reason),
+    ]
+      .map((line) => `- ${line}`)
+      .join('\n'),
   ];
 }
 
@@ -118,9 +124,10 @@ export const compatibility_page = () =>
     '## Functions and methods on tensors',
     ...tensor_ops(),
     ...['nn.functional', 'nn.init', 'nn.utils.rnn', 'fft', 'linalg', 'special'].flatMap(namespace),
-    '## The core ATen set',
-    'The ops that PyTorch tags as core, without the backward ones, by their ATen names. Some that are absent here are\n' +
-      'present above under the name that Python uses, as `convolution` is by `conv2d`.',
+    '## ATen ops in exported programs',
+    'A `.pt2` file may call the ATen ops that the layers and functions above export as, before or after\n' +
+      '`run_decompositions()`, and the overloads that PyTorch tags as core, without the backward ones. The comparison runs\n' +
+      'each of those listed here in a `.pt2` file.',
     ...aten(),
   ].join('\n\n')}\n`;
 

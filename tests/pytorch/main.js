@@ -10,6 +10,8 @@ if (names.length === 0 && !process.argv.includes('--no-build')) await build_pack
 const { compare } = await import('./compare.js');
 const counts = [await compare(names)];
 if (names.length === 0) {
+  // Recorded here, or the test of each build would do it at once.
+  (await import('./aten_calls.js')).aten_calls();
   process.env.TORCHLET_PYTHON = pytorch_python();
   counts.push(run_vitest(['--config', 'tests/pytorch/vitest.config.js']));
 }

@@ -4,7 +4,8 @@ import * as torch from 'torchlet';
 import { count_of, name_of } from './cases.js';
 
 /** Ops whose answer depends on their input's strides. */
-const SEES_STRIDES = /^(as_strided.*|view|view_as|view_as_complex|stride|is_contiguous|storage_offset|resize.*)$/;
+const SEES_STRIDES =
+  /^(as_strided.*|view|view_as|view_as_complex|(sym_)?(stride|is_contiguous|storage_offset)|resize.*)$/;
 
 /** Fills the gaps of a strided tensor, so that reading one shows. */
 const GAP = { float32: NaN, complex64: NaN, bool: 1 };

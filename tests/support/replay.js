@@ -128,7 +128,8 @@ function check_aliasing(input, result, should_alias) {
 
 function replay_call(recorded, context, layout) {
   const args = decode_arguments(recorded, context);
-  const result = attempt(() => call_target(recorded.target, args), recorded.error);
+  const run = context.run ? () => context.run(...context.tensors) : () => call_target(recorded.target, args);
+  const result = attempt(run, recorded.error);
   if (recorded.error) return check_inputs(recorded, context.tensors);
 
   if ('picks_along' in recorded && Array.isArray(recorded.result)) {
@@ -183,13 +184,14 @@ function replay_layer(recorded, context) {
 
 /**
  * Replays a case in every layout. Gives null, or how the first that differs does: its `kind` is `value`, `repr`,
- * `refused` (only we throw), `accepted` (only PyTorch does) or `crash`.
+ * `refused` (only we throw), `accepted` (only PyTorch does) or `crash`. `run`, if given, takes the
+ * case's tensors and stands in for its target.
  */
-export function replay(recorded) {
+export function replay(recorded, run) {
   for (const layout of layouts_of(recorded)) {
     try {
       torch.scope(() => {
-        const context = { tensors: make_inputs(recorded.inputs, layout), uses_bigints: needs_bigints(recorded) };
+        const context = { tensors: make_inputs(recorded.inputs, layout), uses_bigints: needs_bigints(recorded), run };
         (recorded.layer ? replay_layer : replay_call)(recorded, context, layout);
       });
     } catch (error) {

@@ -111,7 +111,11 @@ def core_aten():
     names = {name.removeprefix("aten::") for name in torch._C._dispatch_get_all_op_names() if name.startswith("aten::")}
     parts = (name.partition(".") for name in names)
     return sorted(
-        {op for op, _, own in parts if torch.Tag.core in torch._C._get_operation_overload(f"aten::{op}", own)[2]}
+        {
+            f"{op}.{own or 'default'}"
+            for op, _, own in parts
+            if torch.Tag.core in torch._C._get_operation_overload(f"aten::{op}", own)[2]
+        }
     )
 
 

@@ -1,16 +1,18 @@
 // Times Torchlet beside ONNX Runtime Web and TensorFlow.js. `docs/performance.md` has the options and the method.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 
 import { BUILD, build_package } from '../scripts/build.js';
 import { open_page } from '../scripts/browser.js';
 import { find_chromium, HOW_TO_GET_CHROMIUM, NODE_FLAGS } from '../scripts/engines.js';
+import { export_model, EXPORTS } from '../scripts/pytorch/exports.js';
 import { ROOT, run } from '../scripts/run.js';
 import { pytorch_python } from '../scripts/toolchain.js';
+import { PUBLISHED_ROWS } from './published.js';
 
 /** @typedef {import('./suite.js').Result} Result */
 
@@ -28,12 +30,32 @@ const { values: options, positionals } = parseArgs({
 const pattern = positionals.join('|');
 const OUTPUT = join(BUILD, 'bench');
 /** @type {Record<string, string>} */
-const FOLDERS = { rows: join(OUTPUT, 'rows'), ...(options.models ? { models: resolve(options.models) } : {}) };
+const FOLDERS = {
+  rows: join(OUTPUT, 'rows'),
+  exports: EXPORTS,
+  ...(options.models ? { models: resolve(options.models) } : {}),
+};
+
+function prepare_programs() {
+  const wanted = new RegExp(pattern, 'i');
+  if (options.models && wanted.test('programs: g2p-en.pt2, 12 words')) {
+    const paths = [join(FOLDERS.models, 'g2p-en', 'g2p-en.pt2'), join(FOLDERS.rows, 'g2p-en.onnx')];
+    run(pytorch_python(), ['bench/g2p_encoder.py', ...paths]);
+  }
+
+  /** @type {(model: string, format: 'pt2' | 'onnx') => string} */
+  const folder_of = (model, format) => `exports/${basename(export_model(model, format))}`;
+  const programs = Object.entries(PUBLISHED_ROWS)
+    .filter(([name]) => wanted.test(`programs: ${name}`))
+    .map(([name, { model }]) => [name, { pt2: folder_of(model, 'pt2'), onnx: folder_of(model, 'onnx') }]);
+  writeFileSync(join(FOLDERS.rows, 'programs.json'), JSON.stringify(Object.fromEntries(programs)));
+}
 
 async function prepare() {
   await build_package({ mode: 'profile' });
   mkdirSync(FOLDERS.rows, { recursive: true });
   run(pytorch_python(), ['-B', 'bench/prepare.py', FOLDERS.rows, pattern]);
+  prepare_programs();
   const { build } = await import('esbuild');
   const shared = { entryPoints: [join(ROOT, 'bench', 'suite.js')], bundle: true, external: ['torchlet'] };
   await build({ ...shared, format: 'esm', outfile: join(OUTPUT, 'node.js'), packages: 'external', platform: 'node' });
@@ -67,6 +89,7 @@ const plan = () => ({
   pattern,
   folders: JSON.parse(readFileSync(join(FOLDERS.rows, 'rows.json'), 'utf8')),
   is_scoped: options.scoped,
+  programs: JSON.parse(readFileSync(join(FOLDERS.rows, 'programs.json'), 'utf8')),
   has_models: 'models' in FOLDERS,
   simd: options.simd === 'plain' ? 'plain' : 'relaxed',
 });

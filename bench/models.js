@@ -16,19 +16,19 @@ import { onnx_contender, onnx_tensor, open_session } from './onnx.js';
  * @param {Read} read
  * @param {string} model
  */
-async function reference_of(read, model) {
+export async function reference_of(read, model) {
   return /** @type {Record<string, torch.Tensor>} */ (await torch.load(await read(`${model}/reference.safetensors`)));
 }
 
 /** @type {(tensor: torch.Tensor) => Data} The typed array that a user would have. */
-const to_data = (tensor) => ({
+export const to_data = (tensor) => ({
   values: /** @type {Float32Array} */ (tensor.data()),
   shape: tensor.shape,
-  dtype: 'float32',
+  dtype: /** @type {Data['dtype']} */ (tensor.dtype),
 });
 
 /** @param {Data} data */
-const to_tensor = ({ values, shape }) => torch.tensor(values, { shape });
+export const to_tensor = ({ values, shape }) => torch.tensor(values, { shape });
 
 /**
  * Gives each of the items in turn, for ever.
@@ -40,13 +40,20 @@ function cycle(items) {
   return () => items[count++ % items.length];
 }
 
+/** @param {Record<string, torch.Tensor>} reference */
+export function dtln_frames(reference) {
+  const audio = /** @type {Float32Array} */ (torch.nn.functional.pad(reference.audio, [FRAME - HOP, 0]).data());
+  const starts = Array.from({ length: reference.audio.numel() / HOP }, (_, step) => step * HOP);
+  return cycle(starts.map((start) => audio.subarray(start, start + FRAME)));
+}
+
 /**
  * The two halves of DTLN leave their FFTs to the caller. The peer gets those for free, from the reference.
  * @param {Read} read
  * @param {Record<string, torch.Tensor>} reference
  * @returns {Promise<import('./timing.js').Contender>}
  */
-async function dtln_in_onnx(read, reference) {
+export async function dtln_in_onnx(read, reference) {
   const zeros = onnx_tensor(to_data(torch.zeros(1, 1, 128)));
   /** @type {(file: string, inputs: torch.Tensor) => Promise<() => Promise<Float32Array>>} */
   const open_half = async (file, inputs) => {
@@ -96,9 +103,7 @@ export const MODELS = {
     const model = new Dtln();
     await model.load(await read('dtln/model.pth'));
 
-    const audio = /** @type {Float32Array} */ (torch.nn.functional.pad(reference.audio, [FRAME - HOP, 0]).data());
-    const starts = Array.from({ length: reference.audio.numel() / HOP }, (_, step) => step * HOP);
-    const next_frame = cycle(starts.map((start) => audio.subarray(start, start + FRAME)));
+    const next_frame = dtln_frames(reference);
     const run = () => model.forward(torch.tensor(next_frame(), { shape: [1, 1, FRAME] })).data();
     return { target: 4, ours: { run, release: () => model.dispose() }, onnx: [await dtln_in_onnx(read, reference)] };
   },

@@ -3,6 +3,7 @@ import * as torch from 'torchlet';
 
 import { MODELS } from './models.js';
 import { start_onnx } from './onnx.js';
+import { published_match, RECURRENT_PROGRAMS } from './programs.js';
 import { load_row } from './rows.js';
 import { start_tfjs, tfjs_small_op } from './tfjs.js';
 import { check_agreement, time_interleaved } from './timing.js';
@@ -11,6 +12,7 @@ import { check_agreement, time_interleaved } from './timing.js';
  * @typedef {object} Plan
  * @property {string} pattern Picks rows by name.
  * @property {Record<string, string>} folders The rows that `prepare.py` wrote, by name.
+ * @property {Record<string, { pt2: string, onnx: string }>} programs The folders of the published models' rows.
  * @property {boolean} has_models
  * @property {boolean} is_scoped Wraps each of Torchlet's calls in `torch.scope`.
  * @property {'relaxed' | 'plain'} simd
@@ -49,10 +51,10 @@ async function time_small_op() {
 
 /**
  * @param {Plan} plan
- * @param {(path: string) => Promise<Uint8Array>} read Reads under `rows/` and `models/`.
+ * @param {(path: string) => Promise<Uint8Array>} read Reads under `rows/`, `models/` and `exports/`.
  * @param {(result: Result) => unknown} report
  */
-export async function run_suite({ pattern, folders, has_models, is_scoped, simd, packages }, read, report) {
+export async function run_suite({ pattern, folders, programs, has_models, is_scoped, simd, packages }, read, report) {
   await torch.init({ simd });
   start_onnx(packages && `${packages}/onnxruntime-web/dist/`);
   await start_tfjs(packages && `${packages}/@tensorflow/tfjs-backend-wasm/dist/`);
@@ -61,6 +63,14 @@ export async function run_suite({ pattern, folders, has_models, is_scoped, simd,
   for (const [name, load] of Object.entries(has_models ? MODELS : {})) {
     if (wanted.test(`models: ${name}`))
       await report(await play({ name, ...(await load((path) => read(`models/${path}`))) }));
+  }
+  for (const [name, load] of Object.entries(has_models ? RECURRENT_PROGRAMS : {})) {
+    if (wanted.test(`programs: ${name}`))
+      await report(await play({ name, ...(await load((path) => read(`models/${path}`), read)) }));
+  }
+  for (const [name, own] of Object.entries(programs)) {
+    if (wanted.test(`programs: ${name}`))
+      await report(await play({ name, ...(await published_match(name, own, read)) }));
   }
   if (wanted.test('One small op')) for (const result of await time_small_op()) await report(result);
   for (const [name, folder] of Object.entries(folders)) {

@@ -1,0 +1,108 @@
+// Whole models from their .pt2 files, against their ONNX files.
+import * as torch from 'torchlet';
+
+import { dtln_frames, dtln_in_onnx, reference_of, to_data, to_tensor } from './models.js';
+import { onnx_contender } from './onnx.js';
+import { PUBLISHED_ROWS } from './published.js';
+
+/**
+ * @typedef {import('./models.js').Read} Read
+ * @typedef {import('./models.js').Match} Match
+ * @typedef {import('./rows.js').Data} Data
+ */
+
+const STREAMING_TARGET = 5;
+
+/** @type {(output: any) => torch.Tensor} */
+const first_tensor = (output) => (output instanceof torch.Tensor ? output : first_tensor(Object.values(output)[0]));
+
+/**
+ * A program whose outputs after the first are its next call's inputs after the first.
+ * @param {Uint8Array} file
+ * @param {() => Data} next_input
+ * @param {Data[]} initial
+ */
+function streaming(file, next_input, initial) {
+  const program = /** @type {torch.export.ExportedProgram<torch.Tensor[]>} */ (torch.export.load_sync(file));
+  let state = initial.map(to_tensor);
+  const run = () => {
+    const outputs = program.forward(to_tensor(next_input()), ...state);
+    state = outputs.slice(1);
+    return outputs[0].data();
+  };
+  return { run, release: () => program.dispose() };
+}
+
+/**
+ * @param {Uint8Array} file
+ * @param {Data[]} inputs
+ */
+function stateless(file, inputs) {
+  const program = torch.export.load_sync(file);
+  return {
+    run: () => first_tensor(program.forward(...inputs.map(to_tensor))).data(),
+    release: () => program.dispose(),
+  };
+}
+
+/**
+ * @param {Read} read
+ * @param {string} model
+ * @param {string} onnx_file
+ * @param {Data[]} inputs
+ * @returns {Promise<Match>}
+ */
+async function one_step(read, model, onnx_file, inputs) {
+  const ours = streaming(await read(`${model}/${model}.pt2`), () => inputs[0], inputs.slice(1));
+  const onnx = await onnx_contender(await read(`${model}/${onnx_file}`), inputs, true);
+  return { target: STREAMING_TARGET, ours, onnx: [onnx] };
+}
+
+/** @type {Record<string, (read: Read, read_any: Read) => Promise<Match>>} The first reads in the models' folder. */
+export const RECURRENT_PROGRAMS = {
+  async 'silero-vad.pt2, one step'(read) {
+    const reference = await reference_of(read, 'silero-vad');
+    const inputs = ['mid.input', 'mid.state_in'].map((key) => to_data(reference[key]));
+    return one_step(read, 'silero-vad', 'silero_vad_openvino_16k.onnx', inputs);
+  },
+
+  async 'dtln.pt2, one step'(read) {
+    const reference = await reference_of(read, 'dtln');
+    const next_frame = dtln_frames(reference);
+    const zeros = to_data(torch.zeros_like(reference['final.state1']));
+    const shape = reference['frame0.input'].shape;
+    const next_input = () => ({ values: next_frame(), shape, dtype: zeros.dtype });
+    const ours = streaming(await read('dtln/dtln.pt2'), next_input, [zeros, zeros]);
+    return { target: STREAMING_TARGET, ours, onnx: [await dtln_in_onnx(read, reference)] };
+  },
+
+  async 'gtcrn.pt2, one step'(read) {
+    const reference = await reference_of(read, 'gtcrn');
+    const keys = ['mid.mix', 'mid.conv_cache_in', 'mid.tra_cache_in', 'mid.inter_cache_in'];
+    const inputs = keys.map((key) => to_data(reference[key]));
+    return one_step(read, 'gtcrn', 'gtcrn_simple.onnx', inputs);
+  },
+
+  async 'g2p-en.pt2, 12 words'(read, read_any) {
+    const inputs = [(await reference_of(read, 'g2p-en')).ids, torch.zeros(1, 12, 256)].map(to_data);
+    const onnx = await onnx_contender(await read_any('rows/g2p-en.onnx'), inputs, false);
+    return { target: 1, ours: stateless(await read('g2p-en/g2p-en.pt2'), inputs), onnx: [onnx] };
+  },
+};
+
+/**
+ * @param {string} name One of `PUBLISHED_ROWS`.
+ * @param {{ pt2: string, onnx: string }} folders
+ * @param {Read} read
+ * @returns {Promise<Match>}
+ */
+export async function published_match(name, folders, read) {
+  const { call = 0, form = 'default', target = 1 } = PUBLISHED_ROWS[name];
+  const file = await read(`${folders.pt2}/${form}.pt2`);
+  const cases = /** @type {Record<string, torch.Tensor>} */ (
+    await torch.load(await read(`${folders.pt2}/cases.safetensors`))
+  );
+  const inputs = (await torch.export.describe(file)).inputs.map((own) => to_data(cases[`${call}.input.${own.name}`]));
+  const onnx = await onnx_contender(await read(`${folders.onnx}/model.onnx`), inputs, false);
+  return { target, ours: stateless(file, inputs), onnx: [onnx] };
+}

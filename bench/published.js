@@ -1,0 +1,18 @@
+/**
+ * The rows for the models in `tests/models/export.py`. `call` picks among a recipe's inputs.
+ * @type {Record<string, { model: string, call?: number, form?: 'decomposed', target?: number }>}
+ */
+export const PUBLISHED_ROWS = {
+  'ResNet-18': { model: 'resnet18', target: 3.3 },
+  'ResNet-18, decomposed': { model: 'resnet18', form: 'decomposed', target: 3.3 },
+  MobileNetV2: { model: 'mobilenet_v2', target: 2.2 },
+  MobileNetV3: { model: 'mobilenet_v3_large', target: 2.2 },
+  'ViT-B/32': { model: 'vit_b_32' },
+  'MiniLM, 16 tokens': { model: 'all-MiniLM-L6-v2', call: 1, target: 1.6 },
+  'MiniLM, 128 tokens': { model: 'all-MiniLM-L6-v2', call: 2, target: 1.6 },
+  'MiniLM, 128 tokens, decomposed': { model: 'all-MiniLM-L6-v2', call: 2, form: 'decomposed', target: 1.6 },
+  'DistilGPT2, 10 tokens': { model: 'distilgpt2' },
+  'Whisper tiny encoder, 30 seconds': { model: 'whisper-tiny-encoder' },
+  'Whisper tiny decoder, 4 tokens': { model: 'whisper-tiny-decoder' },
+  'DINOv2 small': { model: 'dinov2-small' },
+};

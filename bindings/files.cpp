@@ -30,6 +30,14 @@ class LentFile final : public io::File {
   int position_;
 };
 
+// An `ErrorSubject` that owns its text.
+struct NamedErrors {
+  explicit NamedErrors(std::string_view text) : name(text) {}
+
+  std::string name;
+  ErrorSubject subject{name.c_str()};
+};
+
 Value open_lent_files(ValueList sizes) {
   Vector<Ref<io::File>> files;
   for (const Value& size : sizes) files.emplace_back(make_ref<LentFile>(files.size(), size.to_int()));
@@ -62,13 +70,13 @@ Value load(std::string_view subject, ValueList sizes) {
 /// Gives the module's handle.
 TORCHLET_OP("_load_program(str subject, Any[] sizes) -> int")
 int64_t load_program(std::string_view subject, ValueList sizes) {
-  const ErrorSubject named(subject.data());
+  const NamedErrors named(subject);
   return export_module(graph::ExportedProgram::load(make_ref<LentFile>(0, sizes[0].to_int())));
 }
 
 TORCHLET_OP("_describe_program(str subject, Any[] sizes) -> Dict")
 Value describe_program(std::string_view subject, ValueList sizes) {
-  const ErrorSubject named(subject.data());
+  const NamedErrors named(subject);
   return graph::ExportedProgram::describe(make_ref<LentFile>(0, sizes[0].to_int()));
 }
 

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 // Tensors load first: their class must exist before anything that extends or wraps it.
 export { Tensor } from './tensor.js';
 

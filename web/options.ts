@@ -5,6 +5,9 @@ import type { Module } from './module.js';
 
 type Fields = Record<string, unknown>;
 
+/** The values by their Python names, or the module that has them. */
+type Source = { values: Fields } | { module: Module; accessor: string };
+
 export interface OptionsClass {
   new (...args: unknown[]): Options;
   prototype: Options;
@@ -13,8 +16,8 @@ export interface OptionsClass {
 }
 
 export class Options {
-  /** @internal The values by their Python names, or the module that has them. */
-  declare _source: { values: Fields } | { module: Module; accessor: string };
+  /** @internal */
+  declare _source: Source;
 
   /** @internal */
   _read(): Fields {
@@ -28,13 +31,13 @@ export class Options {
   }
 }
 
-export function options_from(options_class: OptionsClass, source: Options['_source']): Options {
+export function options_from(options_class: OptionsClass, source: Source): Options {
   return Object.assign(Object.create(options_class.prototype) as Options, { _source: source });
 }
 
 /** @param field_list Each field's Python name, then a colon and its C++ name if that differs. */
 export function define_options(kind: number, name: string, field_list: string): unknown {
-  const make = (args: unknown[]): Options['_source'] => ({
+  const make = (args: unknown[]): Source => ({
     values: host._make_options(kind, as_options(options_class, args)),
   });
   const options_class = class extends Options {

@@ -14,7 +14,7 @@ constexpr int64_t kSchemaMajor = 8;
 constexpr const char* kSupported =
     "Torchlet reads schema 8 as PyTorch 2.9 and later write it, so export the model again";
 
-const Ref<io::File>& expect_zip(const Ref<io::File>& file) {
+Ref<io::File> expect_zip(const Ref<io::File>& file) {
   TORCHLET_CHECK(io::detect_format(*file) == io::Format::kZip,
                  "this is a checkpoint, not a .pt2 file from torch.export.save; torch.load reads it");
   return file;

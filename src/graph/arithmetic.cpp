@@ -13,6 +13,18 @@ double quotient(double a, double b) {
   return a / b;
 }
 
+// Exact for whole powers, without the tables of the double-precision `pow`.
+double power(double base, double exponent) {
+  constexpr double kLargestExact = 64;
+  if (exponent == 0.5) return std::sqrt(base);
+  if (exponent != std::trunc(exponent) || std::abs(exponent) > kLargestExact) {
+    return std::pow(static_cast<float>(base), static_cast<float>(exponent));
+  }
+  double product = 1;
+  for (int count = static_cast<int>(std::abs(exponent)); count > 0; --count) product *= base;
+  return exponent < 0 ? 1 / product : product;
+}
+
 int64_t whole(double a) { return convert_element<int64_t>(a); }
 
 #define TORCHLET_FORMULA(expression) \
@@ -25,7 +37,7 @@ constexpr auto kOperators = std::to_array<ScalarOperator>({
     {" truediv IntTrueDiv FloatTrueDiv Rational / ", 2, Result::kFloat, TORCHLET_FORMULA(quotient(a, b))},
     {" floordiv FloorDiv CleanDiv // ", 2, Result::kLikeOperands, TORCHLET_FORMULA(std::floor(quotient(a, b)))},
     {" mod Mod PythonMod % ", 2, Result::kLikeOperands, TORCHLET_FORMULA(a - (b * std::floor(quotient(a, b))))},
-    {" pow Pow PowByNatural FloatPow ** ", 2, Result::kLikeOperands, TORCHLET_FORMULA(std::pow(a, b))},
+    {" pow Pow PowByNatural FloatPow ** ", 2, Result::kLikeOperands, TORCHLET_FORMULA(power(a, b))},
     {" neg ", 1, Result::kLikeOperands, TORCHLET_FORMULA(-a)},
     {" pos Integer Float ", 1, Result::kLikeOperands, TORCHLET_FORMULA(a)},
     {" abs Abs ", 1, Result::kLikeOperands, TORCHLET_FORMULA(std::abs(a))},
@@ -33,8 +45,8 @@ constexpr auto kOperators = std::to_array<ScalarOperator>({
     {" sym_min Min min ", 2, Result::kLikeOperands, TORCHLET_FORMULA(a < b ? a : b)},
     {" and_ and ", 2, Result::kLikeOperands, TORCHLET_FORMULA(whole(a) & whole(b))},
     {" or_ or ", 2, Result::kLikeOperands, TORCHLET_FORMULA(whole(a) | whole(b))},
-    {" lshift ", 2, Result::kInt, TORCHLET_FORMULA(a* std::pow(2, b))},
-    {" rshift ", 2, Result::kInt, TORCHLET_FORMULA(std::floor(a / std::pow(2, b)))},
+    {" lshift ", 2, Result::kInt, TORCHLET_FORMULA(a* power(2, b))},
+    {" rshift ", 2, Result::kInt, TORCHLET_FORMULA(std::floor(a / power(2, b)))},
     {" eq == ", 2, Result::kBool, TORCHLET_FORMULA(a == b)},
     {" ne != ", 2, Result::kBool, TORCHLET_FORMULA(a != b)},
     {" lt < ", 2, Result::kBool, TORCHLET_FORMULA(a < b)},

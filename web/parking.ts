@@ -76,7 +76,6 @@ export function park(tensor: Handle): boolean {
   store_parcel(tensor);
   const address = read_exchange(Exchange.detail);
   tensor._storage = address === 0 ? null : share_storage(address);
-  tensor._kept = true;
   take_handle(tensor, PARKED);
   if (tensor._storage) move_out_if_unshared(tensor._storage);
   return true;

@@ -89,8 +89,12 @@ function park_recent(is_idle: (tensor: Handle) => boolean): void {
   let count = 0;
   for (const tensor of recent) {
     if (tensor._handle <= 0) continue;
-    if (!is_idle(tensor)) recent[count++] = tensor;
-    else if (!park(tensor)) held.push(tensor);
+    if (!is_idle(tensor)) {
+      recent[count++] = tensor;
+      continue;
+    }
+    tensor._kept = true; // No scope tracks it from here on.
+    if (!park(tensor)) held.push(tensor);
     else if (tensor._storage?.address) parked_shared += 1;
   }
   recent.length = count;

@@ -132,6 +132,14 @@ describe('without dispose', () => {
     expect(() => dropped.item()).toThrow(/freed by dispose/);
   });
 
+  test('reading many tensors that had left wasm memory does not bring them all back at once', () => {
+    const tensors = Array.from({ length: 1000 }, (_, index) => torch.full([MEGABYTE / 4], index));
+    const into = new Float32Array(MEGABYTE / 4);
+    expect(tensors.every((tensor, index) => tensor.data(into)[7] === index)).toBe(true);
+    expect(torch.memory().bytes).toBeLessThan(600 * MEGABYTE);
+    for (const tensor of tensors) tensor.dispose();
+  });
+
   test('replacing a buffer at every step is bounded', () => {
     const model = new nn.Module();
     model.register_buffer('state', torch.zeros(MEGABYTE / 4));

@@ -72,8 +72,7 @@ class Reader {
 
   static Scalar to_number(double number) {
     constexpr double kExactLimit = 0x1p53;
-    return number == std::trunc(number) && std::abs(number) <= kExactLimit ? Scalar::whole(static_cast<int64_t>(number))
-                                                                           : Scalar(number);
+    return number == std::trunc(number) && std::abs(number) <= kExactLimit ? Scalar::whole(number) : Scalar(number);
   }
 
   template <class T>

@@ -113,7 +113,7 @@ export function write(value: unknown, nesting: number): void {
   if (value instanceof Handle) {
     write_head(Tag.tensor, use(value));
   } else if (typeof value === 'number') {
-    const is_small = (value | 0) === value;
+    const is_small = Object.is(value | 0, value);
     write_head(is_small ? Tag.whole : Tag.float, value);
     if (is_small) return;
     doubles[(request + cursor) >>> 1] = value;

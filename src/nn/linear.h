@@ -22,6 +22,10 @@ class Linear : public Layer {
   TORCHLET_METHOD("forward(Tensor input) -> Tensor")
   Tensor compute(const Tensor& input) const { return ops::linear(input, weight(), bias()); }
 
+  std::string extra_repr() const override {
+    return format("{}, bias={}", describe("=in_features =out_features"), Scalar(bias().defined()));
+  }
+
  private:
   void build() override {
     const int64_t inputs = option_at_least("in_features", 0);

@@ -20,7 +20,8 @@ class Scalar {
   template <std::floating_point T>
   Scalar(T value) : kind_(Kind::kFloat), real_(value) {}
 
-  static Scalar whole(int64_t value) {
+  /// It stays a double, which keeps the sign of zero.
+  static Scalar whole(double value) {
     Scalar scalar(value);
     scalar.kind_ = Kind::kWhole;
     return scalar;
@@ -31,7 +32,7 @@ class Scalar {
 
   template <class T>
   T to() const {
-    return is_float() ? convert_element<T>(real_) : convert_element<T>(integer_);
+    return kind_ >= Kind::kWhole ? convert_element<T>(real_) : convert_element<T>(integer_);
   }
 
   /// The dtype that this counts as in an op with a tensor of dtype `beside`.

@@ -24,7 +24,7 @@ const Contents& unbox(const Ref<Shared>& object) {
 }  // namespace
 
 Value::Value(Scalar scalar) : kind_(static_cast<Kind>(scalar.kind())) {
-  if (scalar.is_float()) {
+  if (scalar.kind() >= Scalar::Kind::kWhole) {
     real_ = scalar.to<double>();
   } else {
     integer_ = scalar.to<int64_t>();
@@ -54,7 +54,7 @@ Scalar Value::to_scalar() const {
   expect(is_scalar(), "a number");
   if (kind_ == Kind::kFloat) return real_;
   if (kind_ == Kind::kBool) return integer_ != 0;
-  return kind_ == Kind::kWhole ? Scalar::whole(integer_) : Scalar(integer_);
+  return kind_ == Kind::kWhole ? Scalar::whole(real_) : Scalar(integer_);
 }
 
 bool Value::to_bool() const {
@@ -64,7 +64,7 @@ bool Value::to_bool() const {
 
 int64_t Value::to_int() const {
   expect(is_int(), "an integer");
-  return integer_;
+  return kind_ == Kind::kWhole ? convert_element<int64_t>(real_) : integer_;
 }
 
 double Value::to_double() const { return to_scalar().to<double>(); }
@@ -88,7 +88,7 @@ DType Value::to_dtype() const {
 Dims Value::to_dims() const {
   Dims dims;
   if (is_int()) {
-    dims.push_back(integer_);
+    dims.push_back(to_int());
   } else if (!is_none()) {
     for (const Value& item : items()) dims.push_back(item.to_int());
   }

@@ -119,6 +119,11 @@ describe('arguments', () => {
     expect(torch.full([1], 3).dtype).toBe('float32');
   });
 
+  test('negative zero keeps its sign as a float, and is zero as an int', () => {
+    expect(torch.ones(1).div(-0).item()).toBe(-Infinity);
+    expect(torch.arange(3).add(-0).index(-0)).toMatchObject({ dtype: 'int64', shape: [] });
+  });
+
   test('a getter among them may call Torchlet', () => {
     const x = torch.ones(2, 3);
     const dims = [0];
@@ -146,7 +151,7 @@ describe('in-place ops', () => {
     const integers = torch.arange(3);
     expect(() => integers.add_(0.5)).toThrow(/must fit the tensor's dtype/);
     expect(() => integers.index_put_([[0, 7]], 9)).toThrow(/index 7 is out of range/);
-    expect(() => integers.expand(2, 3).zero_()).toThrow(/expanded/);
+    expect(() => integers.expand(2, 3).add_(1)).toThrow(/expanded/);
     expect(integers.tolist()).toEqual([0, 1, 2]);
   });
 });

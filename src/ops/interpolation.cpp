@@ -237,7 +237,7 @@ Tensor interpolate(const Tensor& input, const Value& size, const Value& scale_fa
     const double factor = uses_factor ? for_dimension(scale_factor, index).to_double() : 0;
     AxisPlanner(add_axis(axes, input.shape()[index + 2], sizes[index]), settings, factor).plan();
   }
-  return to(settings.blends_bytes ? blend_bytes(input, std::move(axes), visible)
+  return to(settings.blends_bytes ? blend_bytes(input, axes, visible)
                                   : resample(kernels::Combine::kSum, input, axes, visible),
             input.dtype());
 }

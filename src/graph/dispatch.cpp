@@ -7,8 +7,7 @@ namespace {
 
 // Where and how PyTorch would keep the result. An op that does not take one of these computes the same without it.
 bool is_about_placement(std::string_view name) {
-  constexpr std::string_view kNames = " device pin_memory non_blocking memory_format cudnn_enable cudnn_enabled ";
-  return kNames.find(format(" {} ", name)) != std::string_view::npos;
+  return is_among(name, " device pin_memory non_blocking memory_format cudnn_enable cudnn_enabled ");
 }
 
 bool is_named(const Function& function, std::string_view op) {

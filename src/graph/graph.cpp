@@ -41,6 +41,8 @@ bool Node::mutates() const {
          (op.starts_with("__") ? op.starts_with("__i") && op != "__invert__" : op.ends_with('_'));
 }
 
-bool Node::is_one_of(std::string_view names) const { return names.find(format(" {} ", op)) != std::string_view::npos; }
+bool is_among(std::string_view word, std::string_view words) {
+  return words.find(format(" {} ", word)) != std::string_view::npos;
+}
 
 }  // namespace torchlet::graph

@@ -31,6 +31,11 @@ struct Source {
   }
 };
 
+inline Source constant(Value value) { return {.value = std::move(value)}; }
+
+/// `word` is one of `words`, which are separated and surrounded by spaces.
+bool is_among(std::string_view word, std::string_view words);
+
 struct Graph;
 
 struct Node {
@@ -54,8 +59,7 @@ struct Node {
 
   /// It writes to its first argument.
   bool mutates() const;
-  /// `op` is one of `names`, which are separated and surrounded by spaces.
-  bool is_one_of(std::string_view names) const;
+  bool is_one_of(std::string_view names) const { return is_among(op, names); }
 
   template <class Visit>
   void for_each_register(const Visit& visit) {

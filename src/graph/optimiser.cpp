@@ -12,8 +12,6 @@
 namespace torchlet::graph {
 namespace {
 
-Source constant(Value value) { return {.value = std::move(value)}; }
-
 bool is_random(const Node& node) {
   return node.op.find("rand") != std::string::npos || node.op.find("dropout") != std::string::npos ||
          node.is_one_of(

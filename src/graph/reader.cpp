@@ -9,8 +9,6 @@
 namespace torchlet::graph {
 namespace {
 
-Source constant(Value value) { return {.value = std::move(value)}; }
-
 // Python's `a & b` and `a &= b` have ATen ops of their own, which are other names for these.
 std::string plain_name(std::string_view op) {
   constexpr std::array<std::pair<const char*, const char*>, 5> kOperators = {

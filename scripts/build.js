@@ -1,5 +1,5 @@
 // Builds the package into dist/. `--profile` keeps the wasm functions' names and skips the types; `--quick` also skips
-// optimising the wasm files.
+// optimising the wasm files. `--relaxed` builds only that variant.
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -32,9 +32,10 @@ function compile(targets, link_flags) {
 /** @param {string} name */
 const linked = (name) => join(BUILD, 'bindings', name);
 
-async function bundle() {
+/** @param {string[]} variants */
+async function bundle(variants) {
   // One copy of Emscripten's JavaScript serves both wasm files, which holds as long as they import the same things.
-  const glue = VARIANTS.map((name) => readFileSync(linked(`torchlet-${name}.js`), 'utf8').replaceAll(`-${name}.`, '.'));
+  const glue = variants.map((name) => readFileSync(linked(`torchlet-${name}.js`), 'utf8').replaceAll(`-${name}.`, '.'));
   if (glue.some((text) => text !== glue[0])) throw new Error('the two SIMD variants need different JavaScript');
 
   const { build } = await import('esbuild');
@@ -59,19 +60,22 @@ async function bundle() {
     format: 'esm',
     platform: 'node',
   });
-  for (const name of VARIANTS) copyFileSync(linked(`torchlet-${name}.wasm`), join(DIST, `torchlet-${name}.wasm`));
+  for (const name of variants) copyFileSync(linked(`torchlet-${name}.wasm`), join(DIST, `torchlet-${name}.wasm`));
 }
 
-/** @param {{ mode?: keyof LINK_FLAGS, other_targets?: string[] }} [options] */
-export async function build_package({ mode = 'release', other_targets = [] } = {}) {
+/** @param {{ mode?: keyof LINK_FLAGS, variants?: string[], other_targets?: string[] }} [options] */
+export async function build_package({ mode = 'release', variants = VARIANTS, other_targets = [] } = {}) {
   install_npm_packages();
-  compile([...VARIANTS.map((name) => `torchlet-${name}`), ...other_targets], LINK_FLAGS[mode]);
+  compile([...variants.map((name) => `torchlet-${name}`), ...other_targets], LINK_FLAGS[mode]);
   mkdirSync(DIST, { recursive: true });
-  await bundle();
+  await bundle(variants);
   if (mode === 'release') run(npm_program('tsc'), ['-p', 'web']);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const modes = /** @type {const} */ (['quick', 'profile']);
-  await build_package({ mode: modes.find((mode) => process.argv.includes(`--${mode}`)) });
+  await build_package({
+    mode: modes.find((mode) => process.argv.includes(`--${mode}`)),
+    variants: process.argv.includes('--relaxed') ? ['relaxed'] : VARIANTS,
+  });
 }

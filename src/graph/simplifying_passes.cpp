@@ -1,0 +1,111 @@
+// Passes that take work away: constants, copies, and results that nothing reads.
+#include <algorithm>
+
+#include "graph/dispatch.h"
+#include "graph/passes.h"
+
+namespace torchlet::graph {
+namespace {
+
+bool is_random(const Node& node) {
+  return node.op.find("rand") != std::string::npos || node.op.find("dropout") != std::string::npos ||
+         node.is_one_of(
+             " bernoulli normal normal_functional uniform exponential multinomial poisson rrelu gumbel_softmax ");
+}
+
+// Some op gives another result, or fails, if its input lies otherwise in memory.
+bool depends_on_strides(Graph& graph) {
+  for (Node& node : graph.nodes) {
+    if (node.op.starts_with("as_strided") || node.is_one_of(" view_as_complex sym_stride sym_storage_offset ") ||
+        node.target == "aten.view.dtype") {
+      return true;
+    }
+    for (Graph& branch : node.branches) {
+      if (depends_on_strides(branch)) return true;
+    }
+  }
+  return false;
+}
+
+void allow_copy(Node& node) {
+  if (node.op == "view_as") node.op = "reshape_as";
+  if (node.is_one_of(" view _unsafe_view ") && node.find("size") != nullptr) {
+    node.op = "reshape";
+    node.arguments.back().first = "shape";
+  }
+}
+
+bool is_needless(const Rewriter& rewriter, Node& node, const Aliases& aliases, bool is_private) {
+  const Source* input = node.find("input");
+  if (input == nullptr || node.outputs.size() != 1 || node.outputs[0] == kNoRegister) return false;
+  // Dropout in training was refused at load.
+  if (node.op.ends_with("dropout") || node.is_one_of(" alias detach ")) return !aliases.is_written(node.outputs[0]);
+  // With several readers, each might have to make the copy for itself.
+  return node.is_one_of(" clone contiguous lift_fresh_copy ") && is_private && rewriter.uses(node.outputs[0]) == 1 &&
+         input->from != kNoRegister && !aliases.is_written(input->from);
+}
+
+void fold(Rewriter& rewriter, Node& node) {
+  const bool is_known =
+      std::ranges::all_of(node.arguments, [](const auto& argument) { return argument.second.is_constant(); });
+  if (!is_known || node.mutates() || is_random(node) || !node.branches.empty()) return;
+
+  const ErrorSubject subject(node.op.c_str());
+  const std::optional<Call> call = Call::resolve(node);
+  if (!call) return;
+  const Value result = call->run();
+  const std::span<const Value> leaves = result.is_list() ? result.items() : std::span(&result, 1);
+  if (leaves.size() != node.outputs.size()) return;
+  for (size_t at = 0; at < leaves.size(); ++at) {
+    if (node.outputs[at] != kNoRegister) rewriter.substitute(node.outputs[at], constant(leaves[at]));
+  }
+  node.op.clear();
+}
+
+}  // namespace
+
+void drop_in_place_forms(Rewriter& rewriter) {
+  rewriter.survey();
+  for (Node& node : rewriter.graph().nodes) {
+    if (!node.is_float || !node.is_one_of(" add_ sub_ mul_ div_ relu_ relu6_ hardtanh_ clamp_ hardswish_ silu_ "))
+      continue;
+    const Node* producer = rewriter.sole_producer(node.find("input"));
+    if (producer != nullptr && Aliases::makes_new_tensor(*producer)) node.op.pop_back();
+  }
+}
+
+void drop_unread_results(Rewriter& rewriter) {
+  rewriter.survey();
+  for (Node& node : rewriter.graph().nodes) {
+    if (node.outputs.size() < 2 ||
+        !node.is_one_of(" native_layer_norm native_group_norm max_pool2d_with_indices max_pool3d_with_indices ") ||
+        rewriter.reads_later_results(node)) {
+      continue;
+    }
+    node.op =
+        node.op.starts_with("max") ? node.op.substr(0, node.op.find("_with")) : node.op.substr(node.op.find('_') + 1);
+    node.outputs.resize(1);
+  }
+}
+
+void simplify(Rewriter& rewriter, const Aliases& aliases, const Passes& passes) {
+  rewriter.survey();
+  const bool strides_matter = depends_on_strides(rewriter.graph());
+  for (Node& node : rewriter.graph().nodes) {
+    rewriter.apply_replacements(node);
+    const bool is_private = std::ranges::none_of(node.outputs, [&](Register output) {
+      return output != kNoRegister && (aliases.is_written(output) || aliases.is_returned(output));
+    });
+    // Our strides need not be those that the export saw, so a view that is only read may have to copy.
+    if (!node.outputs.empty() && node.outputs[0] != kNoRegister && !aliases.is_written(node.outputs[0]))
+      allow_copy(node);
+    if (passes.drop_copies && !strides_matter && is_needless(rewriter, node, aliases, is_private)) {
+      rewriter.replace(node, *node.find("input"));
+    } else if (passes.fold_constants && is_private) {
+      fold(rewriter, node);
+    }
+  }
+  rewriter.finish_pass(passes.fold_constants);
+}
+
+}  // namespace torchlet::graph

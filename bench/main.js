@@ -5,6 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 
 import { BUILD, build_package } from '../scripts/build.js';
 import { open_page } from '../scripts/browser.js';
@@ -13,8 +14,13 @@ import { export_model, EXPORTS } from '../scripts/pytorch/exports.js';
 import { ROOT, run } from '../scripts/run.js';
 import { pytorch_python } from '../scripts/toolchain.js';
 import { PUBLISHED_ROWS } from './published.js';
+import { Ledger } from './sweep/ledger.js';
 
-/** @typedef {import('./suite.js').Result} Result */
+/**
+ * @typedef {import('./suite.js').Result} Result
+ * @typedef {import('./suite.js').Plan} Plan
+ * @typedef {(plan: Plan, report: (result: any) => void) => Promise<void>} Engine
+ */
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -25,13 +31,16 @@ const { values: options, positionals } = parseArgs({
     scoped: { type: 'boolean', default: false },
     prepare: { type: 'boolean', default: false },
     prepared: { type: 'boolean', default: false },
+    sweep: { type: 'string' },
+    seconds: { type: 'string', default: '3600' },
+    retime: { type: 'string', default: '0' },
   },
 });
 const pattern = positionals.join('|');
 const OUTPUT = join(BUILD, 'bench');
 /** @type {Record<string, string>} */
 const FOLDERS = {
-  rows: join(OUTPUT, 'rows'),
+  rows: join(OUTPUT, options.sweep ? `sweep-${options.sweep}` : 'rows'),
   exports: EXPORTS,
   ...(options.models ? { models: resolve(options.models) } : {}),
 };
@@ -54,8 +63,8 @@ function prepare_programs() {
 async function prepare() {
   await build_package({ mode: 'profile' });
   mkdirSync(FOLDERS.rows, { recursive: true });
-  run(pytorch_python(), ['-B', 'bench/prepare.py', FOLDERS.rows, pattern]);
-  prepare_programs();
+  run(pytorch_python(), ['-B', 'bench/prepare.py', FOLDERS.rows, pattern, ...(options.sweep ? [options.sweep] : [])]);
+  if (!options.sweep) prepare_programs();
   const { build } = await import('esbuild');
   const shared = { entryPoints: [join(ROOT, 'bench', 'suite.js')], bundle: true, external: ['torchlet'] };
   await build({ ...shared, format: 'esm', outfile: join(OUTPUT, 'node.js'), packages: 'external', platform: 'node' });
@@ -80,34 +89,37 @@ function print_row({ name, target, ours, onnx, tfjs }) {
 
 /** @param {string} engine */
 function print_heading(engine) {
-  console.log(`\n${engine}, ${options.simd} SIMD, microseconds a call\n`);
+  console.log(`\n${engine}, ${options.simd} SIMD${options.sweep ? '' : ', microseconds a call'}\n`);
+  if (options.sweep) return;
   console.log('| Work | Torchlet | ORT | TF.js | Multiple | Target |\n| --- | --: | --: | --: | --: | --- |');
 }
 
-/** @returns {import('./suite.js').Plan} */
-const plan = () => ({
+/** @returns {Plan} */
+const make_plan = () => ({
   pattern,
   folders: JSON.parse(readFileSync(join(FOLDERS.rows, 'rows.json'), 'utf8')),
   is_scoped: options.scoped,
-  programs: JSON.parse(readFileSync(join(FOLDERS.rows, 'programs.json'), 'utf8')),
+  programs: options.sweep ? {} : JSON.parse(readFileSync(join(FOLDERS.rows, 'programs.json'), 'utf8')),
   has_models: 'models' in FOLDERS,
   simd: options.simd === 'plain' ? 'plain' : 'relaxed',
 });
 
-async function run_in_node() {
+/** @type {Engine} */
+async function run_in_node(plan, report) {
   print_heading(`Node ${process.versions.node}`);
   const { run_suite } = await import(pathToFileURL(join(OUTPUT, 'node.js')).href);
   /** @param {string} path */
   const read = (path) => readFile(path.replace(/^\w+/, (folder) => FOLDERS[folder]));
-  await run_suite(plan(), read, print_row);
+  await run_suite(plan, read, report);
 }
 
-async function run_in_chromium() {
+/** @type {Engine} */
+async function run_in_chromium(plan, report) {
   if (!find_chromium()) return console.log(`\nSkipped Chromium. ${HOW_TO_GET_CHROMIUM}`);
   const { page, version, close } = await open_page({ ...FOLDERS, bench: OUTPUT, packages: join(ROOT, 'node_modules') });
   try {
     print_heading(`Chromium ${version}`);
-    await page.exposeFunction('report', print_row);
+    await page.exposeFunction('report', report);
     await page.evaluate(
       async ({ script, ...own_plan }) => {
         const { run_suite } = await import(script);
@@ -115,11 +127,31 @@ async function run_in_chromium() {
         const read = async (path) => new Uint8Array(await (await fetch(`/${path}`)).arrayBuffer());
         await run_suite(own_plan, read, Reflect.get(globalThis, 'report'));
       },
-      { ...plan(), packages: '/packages', script: '/bench/browser.js' },
+      { ...plan, packages: '/packages', script: '/bench/browser.js' },
     );
   } finally {
     await close();
   }
+}
+
+/**
+ * Times the sweep's rows that have no outcome yet, and sums up all that have.
+ * @param {string} name
+ * @param {Engine} engine
+ */
+async function run_sweep(name, engine) {
+  const plan = make_plan();
+  const file = `${name}-${options.simd}${options.scoped ? '-scoped' : ''}.json`;
+  const ledger = new Ledger(join(FOLDERS.rows, file));
+  const labels = Object.keys(plan.folders).filter((label) => new RegExp(pattern, 'i').test(label));
+  ledger.forget(labels, Number(options.retime));
+
+  // A row is over before V8 would think of optimising its kernels.
+  setFlagsFromString('--no-liftoff');
+  const left = labels.filter((label) => !ledger.has(label));
+  const folders = Object.fromEntries(left.map((label) => [label, plan.folders[label]]));
+  await engine({ ...plan, folders, sweep_seconds: Number(options.seconds) }, (outcome) => ledger.record(outcome));
+  if (ledger.print(labels) > 0) process.exitCode = 1;
 }
 
 if (!NODE_FLAGS.every((flag) => process.execArgv.includes(flag))) {
@@ -127,7 +159,8 @@ if (!NODE_FLAGS.every((flag) => process.execArgv.includes(flag))) {
 }
 if (!options.prepared) await prepare();
 if (!options.prepare) {
-  if (!options.models) console.log('Leaving out the real models: name their folder with --models.');
-  if (options.engine.includes('node')) await run_in_node();
-  if (options.engine.includes('chromium')) await run_in_chromium();
+  if (!options.models && !options.sweep) console.log('Leaving out the real models: name their folder with --models.');
+  for (const [name, engine] of Object.entries({ node: run_in_node, chromium: run_in_chromium })) {
+    if (options.engine.includes(name)) await (options.sweep ? run_sweep(name, engine) : engine(make_plan(), print_row));
+  }
 }

@@ -1,6 +1,8 @@
 // ONNX Runtime Web, on its wasm backend with one thread and its default, full graph optimisation.
 import * as ort from 'onnxruntime-web';
 
+import { input_source } from './inputs.js';
+
 /** @typedef {import('./rows.js').Data} Data */
 
 /** @param {string} [folder] Where its wasm files are served, in a browser. */
@@ -29,8 +31,9 @@ export async function onnx_contender(model, inputs, carries_state) {
   const feeds = Object.fromEntries(inputNames.map((name, at) => [name, onnx_tensor(inputs[at])]));
   const carried = carries_state ? outputNames.slice(1 - inputNames.length) : [];
 
+  const next_input = input_source(inputs[0]);
   const run = async () => {
-    feeds[inputNames[0]] = onnx_tensor(inputs[0]);
+    feeds[inputNames[0]] = onnx_tensor(next_input());
     const outputs = await session.run(feeds);
     carried.forEach((name, at) => (feeds[inputNames[at + 1]] = /** @type {any} */ (outputs[name])));
     return /** @type {Float32Array} */ (outputs[outputNames[0]].data);

@@ -4,6 +4,7 @@ import * as torch from 'torchlet';
 import { dtln_frames, dtln_in_onnx, reference_of, to_data, to_tensor } from './models.js';
 import { onnx_contender } from './onnx.js';
 import { PUBLISHED_ROWS } from './published.js';
+import { program_contender } from './rows.js';
 
 /**
  * @typedef {import('./models.js').Read} Read
@@ -12,9 +13,6 @@ import { PUBLISHED_ROWS } from './published.js';
  */
 
 const STREAMING_TARGET = 5;
-
-/** @type {(output: any) => torch.Tensor} */
-const first_tensor = (output) => (output instanceof torch.Tensor ? output : first_tensor(Object.values(output)[0]));
 
 /**
  * A program whose outputs after the first are its next call's inputs after the first.
@@ -31,18 +29,6 @@ function streaming(file, next_input, initial) {
     return outputs[0].data();
   };
   return { run, release: () => program.dispose() };
-}
-
-/**
- * @param {Uint8Array} file
- * @param {Data[]} inputs
- */
-function stateless(file, inputs) {
-  const program = torch.export.load_sync(file);
-  return {
-    run: () => first_tensor(program.forward(...inputs.map(to_tensor))).data(),
-    release: () => program.dispose(),
-  };
 }
 
 /**
@@ -86,7 +72,7 @@ export const RECURRENT_PROGRAMS = {
   async 'g2p-en.pt2, 12 words'(read, read_any) {
     const inputs = [(await reference_of(read, 'g2p-en')).ids, torch.zeros(1, 12, 256)].map(to_data);
     const onnx = await onnx_contender(await read_any('rows/g2p-en.onnx'), inputs, false);
-    return { target: 1, ours: stateless(await read('g2p-en/g2p-en.pt2'), inputs), onnx: [onnx] };
+    return { target: 1, ours: program_contender(await read('g2p-en/g2p-en.pt2'), inputs), onnx: [onnx] };
   },
 };
 
@@ -104,5 +90,5 @@ export async function published_match(name, folders, read) {
   );
   const inputs = (await torch.export.describe(file)).inputs.map((own) => to_data(cases[`${call}.input.${own.name}`]));
   const onnx = await onnx_contender(await read(`${folders.onnx}/model.onnx`), inputs, false);
-  return { target, ours: stateless(file, inputs), onnx: [onnx] };
+  return { target, ours: program_contender(file, inputs), onnx: [onnx] };
 }

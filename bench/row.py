@@ -11,6 +11,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+# How many sizes a varying dimension cycles through. `inputs.js` has the same number.
+SHORTENINGS = 8
+
 
 @dataclass
 class Operand:
@@ -21,12 +24,18 @@ class Operand:
     below: int | None = None
     is_mask: bool = False
     is_positive: bool = False
+    # The integers' dtype.
+    dtype: str = "int64"
+    # A method and its arguments, which make the view that the call is given.
+    view: tuple[Any, ...] | None = None
+    # A dimension whose size changes at every call.
+    varying_dim: int | None = None
 
     def make(self) -> Tensor:
         if self.is_mask:
             return torch.rand(self.shape) < 0.5
         if self.below is not None:
-            return torch.randint(self.below, self.shape)
+            return torch.randint(self.below, self.shape, dtype=getattr(torch, self.dtype))
         return torch.rand(self.shape) + 0.1 if self.is_positive else torch.randn(self.shape)
 
 
@@ -54,6 +63,10 @@ class Row:
     carries_state: bool = False
     # Makes another form of the layer for ONNX Runtime, whose faster one counts.
     alternative: Callable[[Any], nn.Module] | None = None
+    # Also timed from a .pt2 file.
+    is_exported: bool = False
+    # Makes a whole network, which takes the place of `call` and is timed only from a .pt2 file.
+    network: Callable[[], nn.Module] | None = None
 
 
 def op(name: str, call: str, *args: Any, **kwargs: Any) -> Row:
@@ -63,6 +76,10 @@ def op(name: str, call: str, *args: Any, **kwargs: Any) -> Row:
 def layer(name: str, call: str, *args: Any, **kwargs: Any) -> Callable[..., Row]:
     """`layer("name", "nn.Linear", 4, 8)(given(1, 4))` is the constructor, then `forward`."""
     return lambda *inputs, **named: Row(name, call, inputs, named, (args, kwargs))
+
+
+def network(name: str, make: Callable[[], nn.Module], *inputs: Operand) -> Row:
+    return Row(name, "", inputs, is_exported=True, network=make)
 
 
 def replace_operands(value: Any, replace: Callable[[Operand], Any]) -> Any:
@@ -91,10 +108,25 @@ class Exported(nn.Module):
 
         def pick(operand: Operand) -> Tensor:
             tensor = next(made)
-            return tensor if operand.is_fixed else next(passed)
+            tensor = tensor if operand.is_fixed else next(passed)
+            return getattr(tensor, operand.view[0])(*operand.view[1:]) if operand.view else tensor
 
         args, kwargs = replace_operands((self.row.args, self.row.kwargs), pick)
         return tuple(flatten(self.function(*args, **kwargs)))
+
+
+def export_onnx(model: nn.Module, inputs: list[Tensor], varying: list[list[int]], path: Path) -> None:
+    axes = {f"input{at}": dims for at, dims in enumerate(varying)}
+    torch.onnx.export(
+        model, tuple(inputs), path, input_names=[*axes], dynamic_axes=axes, opset_version=20, dynamo=False
+    )
+
+
+def export_program(model: nn.Module, inputs: list[Tensor], varying: list[list[int]], path: Path) -> None:
+    shapes = tuple(dict.fromkeys(dims, torch.export.Dim.DYNAMIC) for dims in varying)
+    program = torch.export.export(model, tuple(inputs), dynamic_shapes=(shapes,) if any(varying) else None)
+    program.example_inputs = None
+    torch.export.save(program, path)
 
 
 def write(row: Row, folder: Path) -> None:
@@ -110,31 +142,36 @@ def write(row: Row, folder: Path) -> None:
 
     tensors: list[Tensor] = []
     inputs: list[Tensor] = []
+    varying: list[list[int]] = []
 
     def describe(operand: Operand) -> dict[str, Any]:
         tensors.append(operand.make())
         if not operand.is_fixed:
             inputs.append(tensors[-1])
-        return {"operand": store(tensors[-1]), "is_fixed": operand.is_fixed}
+            varying.append([] if operand.varying_dim is None else [operand.varying_dim])
+        stored = {**store(tensors[-1]), "varying_dim": operand.varying_dim}
+        return {"operand": stored, "is_fixed": operand.is_fixed, "view": operand.view}
 
     args, kwargs = replace_operands((row.args, row.kwargs), describe)
-    function: Any = reduce(getattr, row.call.split("."), torch)
+    function: Any = row.network().eval() if row.network else reduce(getattr, row.call.split("."), torch)
     weights = {}
     if row.constructor:
         function = function(*row.constructor[0], **row.constructor[1]).eval()
         weights = {name: store(tensor) for name, tensor in function.state_dict().items()}
 
     forms = [function, *([row.alternative(function)] if row.alternative else [])]
-    for index, form in enumerate(forms):
-        with warnings.catch_warnings(action="ignore"), torch.no_grad():
-            model = Exported(row, form, tensors).eval()
-            names = [f"input{at}" for at in range(len(inputs))]
-            path = folder / f"{index}.onnx"
-            torch.onnx.export(model, tuple(inputs), path, input_names=names, opset_version=20, dynamo=False)
+    models = [Exported(row, form, tensors).eval() for form in forms]
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        expected = store(models[0](*inputs)[0])
+        for index, model in enumerate(models):
+            export_onnx(model, inputs, varying, folder / f"{index}.onnx")
+        if row.is_exported:
+            export_program(models[0], inputs, varying, folder / "program.pt2")
 
     (folder / "data.bin").write_bytes(data)
     description = {
-        **{key: getattr(row, key) for key in ("name", "call", "target", "carries_state")},
+        **{key: getattr(row, key) for key in ("name", "call", "target", "carries_state", "is_exported")},
+        "expected": expected,
         **{"layer": row.constructor, "args": args, "kwargs": kwargs, "weights": weights, "forms": len(forms)},
     }
     (folder / "row.json").write_text(json.dumps(description))

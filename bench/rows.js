@@ -1,13 +1,14 @@
 // Turns a row that `prepare.py` wrote into contenders.
 import * as torch from 'torchlet';
 
+import { input_source } from './inputs.js';
 import { onnx_contender } from './onnx.js';
 import { tfjs_contender } from './tfjs.js';
 
 /**
  * @typedef {import('./timing.js').Contender} Contender
- * @typedef {{ shape: number[], dtype: 'float32' | 'int64' | 'bool', start: number }} Stored
- * @typedef {{ values: Float32Array | BigInt64Array | Uint8Array, shape: number[], dtype: Stored['dtype'] }} Data
+ * @typedef {import('./inputs.js').Data} Data
+ * @typedef {Omit<Data, 'values'> & { start: number }} Stored
  *
  * @typedef {object} Row
  * @property {string} name
@@ -19,11 +20,14 @@ import { tfjs_contender } from './tfjs.js';
  * @property {object} kwargs
  * @property {Record<string, Stored>} weights
  * @property {number} forms
+ * @property {boolean} is_exported
+ * @property {Stored} expected PyTorch's first output.
  *
  * @typedef {{ name: string, target: number, ours: Contender, onnx: Contender[], tfjs?: Contender }} Match
+ * @typedef {Match & { program?: Contender, pytorch: Contender }} RowMatch
  */
 
-const ARRAYS = { float32: Float32Array, int64: BigInt64Array, bool: Uint8Array };
+const ARRAYS = { float32: Float32Array, int64: BigInt64Array, int32: Int32Array, uint8: Uint8Array, bool: Uint8Array };
 
 /**
  * Compiles nested arguments to a function that builds them, so that a timed call does only what a user's would.
@@ -32,7 +36,12 @@ const ARRAYS = { float32: Float32Array, int64: BigInt64Array, bool: Uint8Array }
  * @returns {() => any}
  */
 function builder(value, operand) {
-  if (value?.operand) return operand(value.operand, value.is_fixed);
+  if (value?.operand) {
+    /** @type {() => any} */
+    const make = operand(value.operand, value.is_fixed);
+    const [method, ...args] = value.view ?? [];
+    return method ? () => make()[method](...args) : make;
+  }
   if (typeof value !== 'object' || !JSON.stringify(value).includes('"operand"')) return () => value;
   if (Array.isArray(value)) {
     const items = value.map((item) => builder(item, operand));
@@ -43,7 +52,34 @@ function builder(value, operand) {
 }
 
 /** @type {(output: any) => torch.Tensor} */
-const first_tensor = (output) => (Array.isArray(output) ? first_tensor(output[0]) : output);
+const first_tensor = (output) =>
+  output instanceof torch.Tensor ? output : first_tensor(Array.isArray(output) ? output[0] : Object.values(output)[0]);
+
+/**
+ * Makes each call's tensor from a typed array.
+ * @param {Data} data
+ */
+function tensor_source(data) {
+  const next_input = input_source(data);
+  return () => {
+    const { values, shape, dtype } = next_input();
+    return torch.tensor(values, { shape, dtype });
+  };
+}
+
+/**
+ * @param {Uint8Array} file
+ * @param {Data[]} inputs
+ * @returns {Contender}
+ */
+export function program_contender(file, inputs) {
+  const program = torch.export.load_sync(file);
+  const sources = inputs.map(tensor_source);
+  return {
+    run: () => first_tensor(program.forward(...sources.map((make) => make()))).data(),
+    release: () => program.dispose(),
+  };
+}
 
 /**
  * @param {Row} row
@@ -67,8 +103,7 @@ function torchlet_contender(row, load) {
   const all = Object.keys(row.kwargs).length > 0 ? [...row.args, row.kwargs] : row.args;
   const builders = all.map((value) =>
     builder(value, (stored, is_fixed) => {
-      const { values, shape, dtype } = load(stored);
-      const make = () => torch.tensor(values, { shape, dtype });
+      const make = tensor_source(load(stored));
       const constant = is_fixed ? make() : undefined;
       return constant ? () => constant : make;
     }),
@@ -90,16 +125,16 @@ function torchlet_contender(row, load) {
  * @param {string} folder
  * @param {(path: string) => Promise<Uint8Array>} read
  * @param {boolean} is_scoped
- * @returns {Promise<Match>}
+ * @returns {Promise<RowMatch>}
  */
 export async function load_row(folder, read, is_scoped) {
   /** @type {Row} */
   const row = JSON.parse(new TextDecoder().decode(await read(`${folder}/row.json`)));
   const { buffer } = new Uint8Array(await read(`${folder}/data.bin`));
   /** @type {(stored: Stored) => Data} */
-  const load = ({ shape, dtype, start }) => {
+  const load = ({ shape, dtype, start, varying_dim }) => {
     const count = shape.reduce((product, size) => product * size, 1);
-    return { values: new ARRAYS[dtype](buffer, start, count).slice(), shape, dtype };
+    return { values: new ARRAYS[dtype](buffer, start, count).slice(), shape, dtype, varying_dim };
   };
 
   /** @type {Data[]} */
@@ -113,7 +148,10 @@ export async function load_row(folder, read, is_scoped) {
     onnx.push(await onnx_contender(await read(`${folder}/${form}.onnx`), inputs, row.carries_state));
   }
   const weights = Object.fromEntries(Object.entries(row.weights).map(([name, stored]) => [name, load(stored)]));
-  const loose = torchlet_contender(row, load);
-  const ours = is_scoped && !row.carries_state ? { ...loose, run: () => torch.scope(loose.run) } : loose;
-  return { ...row, ours, onnx, tfjs: tfjs_contender(row, inputs, weights) };
+  const [ours, program] = [
+    ...(row.call ? [torchlet_contender(row, load)] : []),
+    ...(row.is_exported ? [program_contender(await read(`${folder}/program.pt2`), inputs)] : []),
+  ].map((loose) => (is_scoped && !row.carries_state ? { ...loose, run: () => torch.scope(loose.run) } : loose));
+  const tfjs = row.is_exported ? undefined : tfjs_contender(row, inputs, weights);
+  return { ...row, ours, program, onnx, tfjs, pytorch: { run: () => load(row.expected).values } };
 }

@@ -5,6 +5,7 @@ import { MODELS } from './models.js';
 import { start_onnx } from './onnx.js';
 import { published_match, RECURRENT_PROGRAMS } from './programs.js';
 import { load_row } from './rows.js';
+import { play_sweep } from './sweep/play.js';
 import { start_tfjs, tfjs_small_op } from './tfjs.js';
 import { check_agreement, time_interleaved } from './timing.js';
 
@@ -16,6 +17,7 @@ import { check_agreement, time_interleaved } from './timing.js';
  * @property {boolean} has_models
  * @property {boolean} is_scoped Wraps each of Torchlet's calls in `torch.scope`.
  * @property {'relaxed' | 'plain'} simd
+ * @property {number} [sweep_seconds] If given, `folders` are a sweep's, and none starts after this long.
  * @property {string} [packages] Where npm packages are served, in a browser.
  *
  * @typedef {{ name: string, target?: number, ours: number, onnx?: number, tfjs?: number }} Result In microseconds.
@@ -52,11 +54,13 @@ async function time_small_op() {
 /**
  * @param {Plan} plan
  * @param {(path: string) => Promise<Uint8Array>} read Reads under `rows/`, `models/` and `exports/`.
- * @param {(result: Result) => unknown} report
+ * @param {(result: any) => unknown} report Takes a `Result`, or a sweep's `Outcome`.
  */
-export async function run_suite({ pattern, folders, programs, has_models, is_scoped, simd, packages }, read, report) {
+export async function run_suite(plan, read, report) {
+  const { pattern, folders, programs, has_models, is_scoped, simd, packages } = plan;
   await torch.init({ simd });
   start_onnx(packages && `${packages}/onnxruntime-web/dist/`);
+  if (plan.sweep_seconds) return play_sweep(plan, read, report);
   await start_tfjs(packages && `${packages}/@tensorflow/tfjs-backend-wasm/dist/`);
   const wanted = new RegExp(pattern, 'i');
 

@@ -1,12 +1,13 @@
 // Times several implementations of the same work, taking turns so that all see the same machine.
 
-const WARM_UP_MILLISECONDS = 250;
-const BATCH_MILLISECONDS = 25;
-const ROUNDS = 9;
+const THOROUGH = { warm_up_milliseconds: 250, batch_milliseconds: 25, rounds: 9 };
 
 /**
+ * @typedef {typeof THOROUGH} Pace
+ * @typedef {ArrayLike<number | bigint>} Output
+ *
  * @typedef {object} Contender
- * @property {() => ArrayLike<number | bigint> | Promise<ArrayLike<number | bigint>>} run One call, giving its output.
+ * @property {() => Output | Promise<Output>} run One call, giving its output.
  * @property {() => unknown} [release]
  */
 
@@ -24,12 +25,15 @@ async function time_batch({ run }, calls) {
   return ((performance.now() - start) * 1000) / calls;
 }
 
-/** @param {Contender} contender */
-async function warm_up(contender) {
+/**
+ * @param {Contender} contender
+ * @param {Pace} pace
+ */
+async function warm_up(contender, { warm_up_milliseconds, batch_milliseconds }) {
   let calls = 1;
-  for (const start = performance.now(); performance.now() - start < WARM_UP_MILLISECONDS;) {
+  for (const start = performance.now(); performance.now() - start < warm_up_milliseconds;) {
     const each = await time_batch(contender, calls);
-    calls = Math.max(1, Math.min(4 * calls, Math.round((BATCH_MILLISECONDS * 1000) / each)));
+    calls = Math.max(1, Math.min(4 * calls, Math.round((batch_milliseconds * 1000) / each)));
   }
   return calls;
 }
@@ -38,12 +42,12 @@ async function warm_up(contender) {
  * Each contender's best batch, in microseconds a call.
  * @param {Contender[]} contenders
  */
-export async function time_interleaved(contenders) {
+export async function time_interleaved(contenders, pace = THOROUGH) {
   const sizes = [];
-  for (const contender of contenders) sizes.push(await warm_up(contender));
+  for (const contender of contenders) sizes.push(await warm_up(contender, pace));
 
   const best = contenders.map(() => Infinity);
-  for (let round = 0; round < ROUNDS; round += 1) {
+  for (let round = 0; round < pace.rounds; round += 1) {
     for (const [index, contender] of contenders.entries()) {
       best[index] = Math.min(best[index], await time_batch(contender, sizes[index]));
     }
@@ -52,20 +56,31 @@ export async function time_interleaved(contenders) {
 }
 
 /**
- * Throws unless the first calls of all contenders agree, to a thousandth of the largest value.
+ * Describes the first place where two outputs differ by over a thousandth of the largest value, if there is one.
+ * @param {Output} ours
+ * @param {Output} other
+ */
+export function find_difference(ours, other) {
+  if (other.length !== ours.length) return `${ours.length} and ${other.length} elements`;
+  let largest = 1e-3;
+  for (let at = 0; at < ours.length; at += 1) largest = Math.max(largest, Math.abs(Number(ours[at])) || 0);
+  for (let at = 0; at < ours.length; at += 1) {
+    if (ours[at] !== other[at] && !(Math.abs(Number(ours[at]) - Number(other[at])) <= 1e-3 * largest))
+      return `${ours[at]} and ${other[at]} at ${at}`;
+  }
+}
+
+/**
+ * Throws unless the first calls of all contenders agree.
  * @param {string} name
  * @param {Contender[]} contenders
  */
-export async function check_agreement(name, contenders) {
+export async function check_agreement(name, [ours, ...others]) {
   for (let call = 0; call < 3; call += 1) {
-    const outputs = [];
-    for (const { run } of contenders) outputs.push(Array.from(await run(), Number));
-    const [ours, ...others] = outputs;
-    const limit = 1e-3 * ours.reduce((largest, value) => Math.max(largest, Math.abs(value) || 0), 1e-3);
-    for (const other of others) {
-      const at = ours.findIndex((value, index) => value !== other[index] && !(Math.abs(value - other[index]) <= limit));
-      if (at >= 0 || other.length !== ours.length)
-        throw new Error(`${name}: outputs differ: ${ours[at]} and ${other[at]}`);
+    const output = await ours.run();
+    for (const { run } of others) {
+      const difference = find_difference(output, await run());
+      if (difference) throw new Error(`${name}: outputs differ: ${difference}`);
     }
   }
 }

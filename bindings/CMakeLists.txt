@@ -6,10 +6,12 @@ add_library(torchlet_bindings OBJECT ${sources} ${TORCHLET_GENERATED}/bindings/t
 torchlet_configure(torchlet_bindings -Oz)
 target_include_directories(torchlet_bindings PRIVATE ${PROJECT_SOURCE_DIR})
 set_source_files_properties(calls.cpp handles.cpp parking.cpp wire.cpp PROPERTIES COMPILE_OPTIONS "${TORCHLET_EVERY_CALL}")
+set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS "-matomics;-fno-lto")
+target_link_libraries(torchlet_bindings PRIVATE pthreadpool)
 
 foreach(variant relaxed plain)
   add_executable(torchlet-${variant} $<TARGET_OBJECTS:torchlet_bindings>)
-  target_link_libraries(torchlet-${variant} PRIVATE torchlet::${variant} embind)
+  target_link_libraries(torchlet-${variant} PRIVATE torchlet::${variant} embind pthreadpool)
   target_link_options(torchlet-${variant} PRIVATE
     ${TORCHLET_LINK_FLAGS} --no-entry -Wno-version-check
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sASSERTIONS=0
@@ -17,5 +19,6 @@ foreach(variant relaxed plain)
     # The package fetches and compiles the wasm file itself, and sets the memory's limit.
     -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=wasmMemory --pre-js=${CMAKE_CURRENT_SOURCE_DIR}/instantiate.js
     -sIMPORTED_MEMORY -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB
-    -sEXPORTED_RUNTIME_METHODS=UTF8ToString,stringToUTF8)
+    # TextDecoder refuses shared memory.
+    -sTEXTDECODER=0 -sEXPORTED_RUNTIME_METHODS=UTF8ToString,stringToUTF8)
 endforeach()

@@ -11,11 +11,20 @@ import { ROOT } from './run.js';
 const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.wasm': 'application/wasm' };
 const PAGE = '<!doctype html><script type="importmap">{ "imports": { "torchlet": "/dist/index.js" } }</script>';
 
-/** @param {Record<string, string>} folders What to serve under each first part of a path, besides `dist`. */
-export async function open_page(folders) {
+export const ISOLATION = {
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-embedder-policy': 'require-corp',
+};
+
+/**
+ * @param {Record<string, string>} folders What to serve under each first part of a path, besides `dist`.
+ * @param {Record<string, string>} [headers] Sent with every response.
+ */
+export async function open_page(folders, headers = {}) {
   const served = new Map(Object.entries({ ...folders, dist: join(ROOT, 'dist') }));
   const server = createServer((request, response) => {
     const [, first, ...rest] = new URL(request.url ?? '', 'http://localhost').pathname.split('/');
+    response.setHeaders(new Map(Object.entries(headers)));
     const folder = served.get(first);
     if (folder === undefined) return void response.setHeader('content-type', 'text/html').end(PAGE);
     const path = join(folder, ...rest);

@@ -1,6 +1,6 @@
 // Builds the package into dist/. `--profile` keeps the wasm functions' names and skips the types; `--quick` also skips
 // optimising the wasm files. `--relaxed` builds only that variant.
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -32,6 +32,18 @@ function compile(targets, link_flags) {
 /** @param {string} name */
 const linked = (name) => join(BUILD, 'bindings', name);
 
+/**
+ * The same program, importing a shared memory. Nothing else sets a file for threads apart.
+ * @param {Buffer} wasm
+ */
+function with_shared_memory(wasm) {
+  // A memory import is its kind, its flags, the initial pages in one byte, and the most pages, 65,536.
+  const [MEMORY, HAS_MAXIMUM, IS_SHARED] = [2, 1, 2];
+  const flags = wasm.indexOf(Uint8Array.of(0x80, 0x80, 0x04)) - 2;
+  if (wasm[flags - 1] !== MEMORY || wasm[flags] !== HAS_MAXIMUM) throw new Error("the memory's import was not found");
+  return wasm.with(flags, HAS_MAXIMUM | IS_SHARED);
+}
+
 /** @param {string[]} variants */
 async function bundle(variants) {
   // One copy of Emscripten's JavaScript serves both wasm files, which holds as long as they import the same things.
@@ -60,7 +72,18 @@ async function bundle(variants) {
     format: 'esm',
     platform: 'node',
   });
-  for (const name of variants) copyFileSync(linked(`torchlet-${name}.wasm`), join(DIST, `torchlet-${name}.wasm`));
+  await build({
+    entryPoints: [join(ROOT, 'web', 'worker.ts')],
+    outfile: join(DIST, 'worker.js'),
+    format: 'esm',
+    target: 'es2022',
+    minify: true,
+  });
+  for (const name of variants) {
+    const wasm = readFileSync(linked(`torchlet-${name}.wasm`));
+    writeFileSync(join(DIST, `torchlet-${name}.wasm`), wasm);
+    writeFileSync(join(DIST, `torchlet-${name}-threads.wasm`), with_shared_memory(wasm));
+  }
 }
 
 /** @param {{ mode?: keyof LINK_FLAGS, variants?: string[], other_targets?: string[] }} [options] */

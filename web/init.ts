@@ -10,6 +10,7 @@ import { read_lent_file, write_lent_bytes } from './lent_files.js';
 import type { Module } from './module.js';
 import { wrapper_with } from './module_state.js';
 import { attach, type Core, refresh_views } from './runtime.js';
+import { can_use_threads, start_workers } from './threads.js';
 
 export interface InitSyncOptions {
   /** One of the package's wasm files, compiled or as bytes. */
@@ -23,7 +24,7 @@ export interface InitOptions {
   wasm?: InitSyncOptions['wasm'] | string | URL | Response;
   /** By default, relaxed SIMD where the engine has it. */
   simd?: 'relaxed' | 'plain';
-  /** Only 1 is supported. */
+  /** How many threads share large ops, the caller's included. A page gets one unless it is cross-origin isolated. */
   threads?: number;
   max_memory?: number;
 }
@@ -36,6 +37,7 @@ export interface RuntimeInfo {
 const PAGE_BYTES = 1 << 16;
 const INITIAL_PAGES = 32; // As `bindings/CMakeLists.txt` links it.
 const MOST_PAGES = 1 << 16;
+const MOST_THREADS = 64;
 
 let started = false;
 let starting: Promise<void> | undefined;
@@ -58,16 +60,22 @@ function check_options(caller: string, options: InitOptions, names: string[]): v
   const { simd = 'plain', threads = 1, max_memory = Infinity } = options;
   if (!['plain', 'relaxed'].includes(simd)) refuse(`argument 'simd' must be 'relaxed' or 'plain', got ${simd}`);
   if (simd === 'relaxed' && !has_relaxed_simd()) refuse("argument 'simd' is 'relaxed', which this engine lacks");
-  if (threads !== 1) refuse(`argument 'threads' must be 1, the only count supported, got ${threads}`);
+  if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
+    refuse(`argument 'threads' must be a whole number from 1 to ${MOST_THREADS}, got ${threads}`);
+  }
   if (typeof max_memory !== 'number' || !(max_memory >= 2 * INITIAL_PAGES * PAGE_BYTES)) {
     refuse(`argument 'max_memory' must be at least ${2 * INITIAL_PAGES * PAGE_BYTES} bytes, got ${max_memory}`);
   }
 }
 
-function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
-  if (started) return;
-  const maximum = Math.min(Math.floor(max_memory / PAGE_BYTES), MOST_PAGES);
-  const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum });
+const most_pages = (max_memory = Infinity): number => Math.min(Math.floor(max_memory / PAGE_BYTES), MOST_PAGES);
+
+const new_memory = (maximum: number, shared = false): WebAssembly.Memory =>
+  new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum, shared });
+
+/** Gives false if another call got there first. */
+function start(compiled: WebAssembly.Module, maximum: number, memory = new_memory(maximum)): boolean {
+  if (started) return false;
   // C++ asks for a module's `forward` by its handle, and for its clone by the negative of that.
   const run_callback = (handle: number): number =>
     answer_callback((...args) => {
@@ -78,7 +86,7 @@ function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
   try {
     core = instantiate({ compiled, wasmMemory: memory, run_callback, read_lent_file, write_lent_bytes }) as Core;
   } catch (cause) {
-    throw new Error("init: the wasm file is not this version of Torchlet's", { cause });
+    throw new Error("init: the wasm file is not this version of Torchlet's, or is one for threads", { cause });
   }
 
   attach(core, memory, maximum * PAGE_BYTES);
@@ -86,6 +94,7 @@ function start(compiled: WebAssembly.Module, max_memory = Infinity): void {
   // Before version 13, V8 issues all of a loop's loads ahead of its arithmetic, so each needs a register.
   if (parseInt((globalThis as Partial<typeof globalThis>).process?.versions?.v8 ?? '') < 13) host._spare_registers();
   manual_seed(Math.floor(Math.random() * 2 ** 53));
+  return true;
 }
 
 async function compile_response(response: Response): Promise<WebAssembly.Module> {
@@ -114,21 +123,35 @@ async function compile(wasm: NonNullable<InitOptions['wasm']>): Promise<WebAssem
   }
 }
 
-/** Written out in full, so that bundlers see both files. */
-const packaged_wasm = (simd: RuntimeInfo['simd']): URL =>
-  simd === 'relaxed'
+/** Written out in full, so that bundlers see every file. */
+function packaged_wasm(simd: RuntimeInfo['simd'], has_threads: boolean): URL {
+  if (has_threads) {
+    return simd === 'relaxed'
+      ? new URL('./torchlet-relaxed-threads.wasm', import.meta.url)
+      : new URL('./torchlet-plain-threads.wasm', import.meta.url);
+  }
+  return simd === 'relaxed'
     ? new URL('./torchlet-relaxed.wasm', import.meta.url)
     : new URL('./torchlet-plain.wasm', import.meta.url);
+}
+
+async function download_and_start({ wasm, simd, threads = 1, max_memory }: InitOptions): Promise<void> {
+  const has_threads = threads > 1 && can_use_threads();
+  const compiled = await compile(
+    wasm ?? packaged_wasm(simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain'), has_threads),
+  );
+
+  const maximum = most_pages(max_memory);
+  const memory = new_memory(maximum, has_threads);
+  const start_own_instance = (): boolean => start(compiled, maximum, memory);
+  if (has_threads) await start_workers(threads - 1, compiled, memory, start_own_instance);
+  else start_own_instance();
+}
 
 /** Downloads and starts the one wasm file that suits this engine. A second call is harmless. */
 export async function init(options: InitOptions = {}): Promise<void> {
   check_options('init', options, ['wasm', 'simd', 'threads', 'max_memory']);
-  if (started) return;
-  starting ??= compile(options.wasm ?? packaged_wasm(options.simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain')))
-    .then((compiled) => {
-      start(compiled, options.max_memory);
-    })
-    .finally(() => (starting = undefined));
+  if (!started) starting ??= download_and_start(options).finally(() => (starting = undefined));
   return starting;
 }
 
@@ -137,11 +160,11 @@ export function init_sync(options: InitSyncOptions): void {
   check_options('init_sync', options, ['wasm', 'max_memory']);
   if (started) return;
   const { wasm, max_memory } = options;
-  start(wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm), max_memory);
+  start(wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm), most_pages(max_memory));
 }
 
-/** Which build is running. */
+/** Which build is running, and on how many threads. */
 export function runtime(): RuntimeInfo {
   refresh_views();
-  return { simd: host._has_relaxed_simd() ? 'relaxed' : 'plain', threads: 1 };
+  return { simd: host._has_relaxed_simd() ? 'relaxed' : 'plain', threads: host._count_threads() };
 }

@@ -67,6 +67,11 @@ export function attach(exports: Core, wasm_memory: WebAssembly.Memory, limit: nu
   core = { ...exports }; // A copy has fast properties, which the object that Emscripten filled in has lost.
   memory = wasm_memory;
   max_bytes = limit;
+  // Growth leaves the views of a shared memory too short, and not empty.
+  memory.grow = (pages) => {
+    words = new Int32Array(0);
+    return WebAssembly.Memory.prototype.grow.call(wasm_memory, pages);
+  };
   exchange = core.exchange_address() >>> 2;
   refresh_views();
 }

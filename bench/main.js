@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 
 import { BUILD, build_package } from '../scripts/build.js';
-import { open_page } from '../scripts/browser.js';
+import { ISOLATION, open_page } from '../scripts/browser.js';
 import { find_chromium, HOW_TO_GET_CHROMIUM, NODE_FLAGS } from '../scripts/engines.js';
 import { export_model, EXPORTS } from '../scripts/pytorch/exports.js';
 import { ROOT, run } from '../scripts/run.js';
@@ -27,6 +27,7 @@ const { values: options, positionals } = parseArgs({
   options: {
     engine: { type: 'string', multiple: true, default: ['node', 'chromium'] },
     simd: { type: 'string', default: 'relaxed' },
+    threads: { type: 'string', default: '1' },
     models: { type: 'string', default: process.env.TORCHLET_MODELS ?? '' },
     scoped: { type: 'boolean', default: false },
     prepare: { type: 'boolean', default: false },
@@ -89,7 +90,9 @@ function print_row({ name, target, ours, onnx, tfjs }) {
 
 /** @param {string} engine */
 function print_heading(engine) {
-  console.log(`\n${engine}, ${options.simd} SIMD${options.sweep ? '' : ', microseconds a call'}\n`);
+  console.log(
+    `\n${engine}, ${options.simd} SIMD, threads: ${options.threads}${options.sweep ? '' : ', microseconds a call'}\n`,
+  );
   if (options.sweep) return;
   console.log('| Work | Torchlet | ORT | TF.js | Multiple | Target |\n| --- | --: | --: | --: | --: | --- |');
 }
@@ -102,6 +105,7 @@ const make_plan = () => ({
   programs: options.sweep ? {} : JSON.parse(readFileSync(join(FOLDERS.rows, 'programs.json'), 'utf8')),
   has_models: 'models' in FOLDERS,
   simd: options.simd === 'plain' ? 'plain' : 'relaxed',
+  threads: Number(options.threads),
 });
 
 /** @type {Engine} */
@@ -116,7 +120,8 @@ async function run_in_node(plan, report) {
 /** @type {Engine} */
 async function run_in_chromium(plan, report) {
   if (!find_chromium()) return console.log(`\nSkipped Chromium. ${HOW_TO_GET_CHROMIUM}`);
-  const { page, version, close } = await open_page({ ...FOLDERS, bench: OUTPUT, packages: join(ROOT, 'node_modules') });
+  const folders = { ...FOLDERS, bench: OUTPUT, packages: join(ROOT, 'node_modules') };
+  const { page, version, close } = await open_page(folders, plan.threads > 1 ? ISOLATION : {});
   try {
     print_heading(`Chromium ${version}`);
     await page.exposeFunction('report', report);

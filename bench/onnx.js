@@ -1,13 +1,16 @@
-// ONNX Runtime Web, on its wasm backend with one thread and its default, full graph optimisation.
+// ONNX Runtime Web, on its wasm backend with its default, full graph optimisation.
 import * as ort from 'onnxruntime-web';
 
 import { input_source } from './inputs.js';
 
 /** @typedef {import('./rows.js').Data} Data */
 
-/** @param {string} [folder] Where its wasm files are served, in a browser. */
-export function start_onnx(folder) {
-  ort.env.wasm.numThreads = 1;
+/**
+ * @param {string} [folder] Where its wasm files are served, in a browser.
+ * @param {number} [threads]
+ */
+export function start_onnx(folder, threads = 1) {
+  ort.env.wasm.numThreads = threads;
   ort.env.logLevel = 'error';
   if (folder) ort.env.wasm.wasmPaths = folder;
 }

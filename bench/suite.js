@@ -7,7 +7,7 @@ import { published_match, RECURRENT_PROGRAMS } from './programs.js';
 import { load_row } from './rows.js';
 import { play_sweep } from './sweep/play.js';
 import { start_tfjs, tfjs_small_op } from './tfjs.js';
-import { check_agreement, time_interleaved } from './timing.js';
+import { check_agreement, let_pools_settle, time_interleaved } from './timing.js';
 
 /**
  * @typedef {object} Plan
@@ -17,6 +17,7 @@ import { check_agreement, time_interleaved } from './timing.js';
  * @property {boolean} has_models
  * @property {boolean} is_scoped Wraps each of Torchlet's calls in `torch.scope`.
  * @property {'relaxed' | 'plain'} simd
+ * @property {number} threads For Torchlet and ONNX Runtime Web alike.
  * @property {number} [sweep_seconds] If given, `folders` are a sweep's, and none starts after this long.
  * @property {string} [packages] Where npm packages are served, in a browser.
  *
@@ -57,9 +58,10 @@ async function time_small_op() {
  * @param {(result: any) => unknown} report Takes a `Result`, or a sweep's `Outcome`.
  */
 export async function run_suite(plan, read, report) {
-  const { pattern, folders, programs, has_models, is_scoped, simd, packages } = plan;
-  await torch.init({ simd });
-  start_onnx(packages && `${packages}/onnxruntime-web/dist/`);
+  const { pattern, folders, programs, has_models, is_scoped, simd, threads, packages } = plan;
+  await torch.init({ simd, threads });
+  start_onnx(packages && `${packages}/onnxruntime-web/dist/`, threads);
+  if (threads > 1) let_pools_settle();
   if (plan.sweep_seconds) return play_sweep(plan, read, report);
   await start_tfjs(packages && `${packages}/@tensorflow/tfjs-backend-wasm/dist/`);
   const wanted = new RegExp(pattern, 'i');

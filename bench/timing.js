@@ -2,6 +2,13 @@
 
 const THOROUGH = { warm_up_milliseconds: 250, batch_milliseconds: 25, rounds: 9 };
 
+let settling_milliseconds = 0;
+
+/** Pauses between turns from now on, since a pool's threads spin for a while after their last task. */
+export function let_pools_settle() {
+  settling_milliseconds = 60;
+}
+
 /**
  * @typedef {typeof THOROUGH} Pace
  * @typedef {ArrayLike<number | bigint>} Output
@@ -49,6 +56,7 @@ export async function time_interleaved(contenders, pace = THOROUGH) {
   const best = contenders.map(() => Infinity);
   for (let round = 0; round < pace.rounds; round += 1) {
     for (const [index, contender] of contenders.entries()) {
+      if (settling_milliseconds > 0) await new Promise((resolve) => setTimeout(resolve, settling_milliseconds));
       best[index] = Math.min(best[index], await time_batch(contender, sizes[index]));
     }
   }

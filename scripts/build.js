@@ -5,11 +5,16 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 import { npm_program, ROOT, run } from './run.js';
+import { order_for_gzip } from './size/order.js';
 import { build_environment, install_npm_packages } from './toolchain.js';
 
 export const BUILD = join(ROOT, 'build');
 export const VARIANTS = ['relaxed', 'plain'];
-const LINK_FLAGS = { release: '-Os', profile: '-Os;--profiling-funcs', quick: '-O1;--profiling-funcs' };
+const LINK_FLAGS = {
+  release: '-Os;--profiling-funcs',
+  profile: '-Os;--profiling-funcs',
+  quick: '-O1;--profiling-funcs',
+};
 const DIST = join(ROOT, 'dist');
 
 /**
@@ -30,7 +35,7 @@ function compile(targets, link_flags) {
 }
 
 /** @param {string} name */
-const linked = (name) => join(BUILD, 'bindings', name);
+export const linked = (name) => join(BUILD, 'bindings', name);
 
 /**
  * The same program, importing a shared memory. Nothing else sets a file for threads apart.
@@ -79,8 +84,16 @@ async function bundle(variants) {
     target: 'es2022',
     minify: true,
   });
+}
+
+/**
+ * @param {string[]} variants
+ * @param {keyof LINK_FLAGS} mode
+ */
+function copy_wasm_files(variants, mode) {
   for (const name of variants) {
-    const wasm = readFileSync(linked(`torchlet-${name}.wasm`));
+    const with_names = linked(`torchlet-${name}.wasm`);
+    const wasm = readFileSync(mode === 'release' ? order_for_gzip(with_names) : with_names);
     writeFileSync(join(DIST, `torchlet-${name}.wasm`), wasm);
     writeFileSync(join(DIST, `torchlet-${name}-threads.wasm`), with_shared_memory(wasm));
   }
@@ -92,6 +105,7 @@ export async function build_package({ mode = 'release', variants = VARIANTS, oth
   compile([...variants.map((name) => `torchlet-${name}`), ...other_targets], LINK_FLAGS[mode]);
   mkdirSync(DIST, { recursive: true });
   await bundle(variants);
+  copy_wasm_files(variants, mode);
   if (mode === 'release') run(npm_program('tsc'), ['-p', 'web']);
 }
 

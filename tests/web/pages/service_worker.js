@@ -1,0 +1,3 @@
+import { from_bytes } from './from_bytes.js';
+
+addEventListener('message', ({ data, source }) => source.postMessage(from_bytes(data)));

@@ -1,6 +1,7 @@
 // Whole models from their .pt2 files, against their ONNX files.
 import * as torch from 'torchlet';
 
+import { ResNet18 } from '../examples/resnet18/model.ts';
 import { dtln_frames, dtln_in_onnx, reference_of, to_data, to_tensor } from './models.js';
 import { onnx_contender } from './onnx.js';
 import { PUBLISHED_ROWS } from './published.js';
@@ -13,6 +14,7 @@ import { program_contender } from './rows.js';
  */
 
 const STREAMING_TARGET = 5;
+const PORTS = { resnet18: ResNet18 };
 
 /**
  * A program whose outputs after the first are its next call's inputs after the first.
@@ -77,18 +79,31 @@ export const RECURRENT_PROGRAMS = {
 };
 
 /**
+ * @param {keyof PORTS} port
+ * @param {Uint8Array} file The program whose weights it takes.
+ * @param {Data[]} inputs
+ */
+function port_contender(port, file, [input]) {
+  const model = new PORTS[port]();
+  const program = torch.export.load_sync(file);
+  model.load_state_dict(program.state_dict());
+  program.dispose();
+  return { run: () => model.forward(to_tensor(input)).data(), release: () => model.dispose() };
+}
+
+/**
  * @param {string} name One of `PUBLISHED_ROWS`.
  * @param {{ pt2: string, onnx: string }} folders
  * @param {Read} read
  * @returns {Promise<Match>}
  */
 export async function published_match(name, folders, read) {
-  const { call = 0, form = 'default', target = 1 } = PUBLISHED_ROWS[name];
+  const { call = 0, form = 'default', port, target = 1 } = PUBLISHED_ROWS[name];
   const file = await read(`${folders.pt2}/${form}.pt2`);
   const cases = /** @type {Record<string, torch.Tensor>} */ (
     await torch.load(await read(`${folders.pt2}/cases.safetensors`))
   );
   const inputs = (await torch.export.describe(file)).inputs.map((own) => to_data(cases[`${call}.input.${own.name}`]));
   const onnx = await onnx_contender(await read(`${folders.onnx}/model.onnx`), inputs, false);
-  return { target, ours: program_contender(file, inputs), onnx: [onnx] };
+  return { target, ours: port ? port_contender(port, file, inputs) : program_contender(file, inputs), onnx: [onnx] };
 }

@@ -1,10 +1,12 @@
 /**
- * The rows for the models in `tests/models/export.py`. `call` picks among a recipe's inputs.
- * @type {Record<string, { model: string, call?: number, form?: 'decomposed', target?: number }>}
+ * The rows for the models in `tests/models/export.py`. `call` picks among a recipe's inputs, and `port` names a
+ * TypeScript twin to time in place of the program.
+ * @type {Record<string, { model: string, call?: number, form?: 'decomposed', port?: 'resnet18', target?: number }>}
  */
 export const PUBLISHED_ROWS = {
   'ResNet-18': { model: 'resnet18', target: 3.3 },
   'ResNet-18, decomposed': { model: 'resnet18', form: 'decomposed', target: 3.3 },
+  'ResNet-18, TypeScript port': { model: 'resnet18', port: 'resnet18', target: 2.64 },
   MobileNetV2: { model: 'mobilenet_v2', target: 2.2 },
   MobileNetV3: { model: 'mobilenet_v3_large', target: 2.2 },
   'ViT-B/32': { model: 'vit_b_32' },

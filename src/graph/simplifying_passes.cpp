@@ -67,7 +67,8 @@ void fold(Rewriter& rewriter, Node& node) {
 void drop_in_place_forms(Rewriter& rewriter) {
   rewriter.survey();
   for (Node& node : rewriter.graph().nodes) {
-    if (!node.is_float || !node.is_one_of(" add_ sub_ mul_ div_ relu_ relu6_ hardtanh_ clamp_ hardswish_ silu_ "))
+    if (!node.is_float ||
+        !node.is_one_of(" add_ sub_ mul_ div_ relu_ relu6_ hardtanh_ clamp_ hardswish_ silu_ leaky_relu_ "))
       continue;
     const Node* producer = rewriter.sole_producer(node.find("input"));
     if (producer != nullptr && Aliases::makes_new_tensor(*producer)) node.op.pop_back();

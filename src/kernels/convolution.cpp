@@ -2,51 +2,19 @@
 
 #include <algorithm>
 
-#include "kernels/gemm.h"
+#include "kernels/convolution_tile.h"
 #include "kernels/gemv.h"
-#include "kernels/simd.h"
-#include "kernels/xnnpack.h"
+#include "kernels/parallel.h"
 
 namespace torchlet::kernels {
 namespace {
 
 using simd::Float4;
 using simd::kLanes;
-using xnnpack::kTileRows;
 
-// Steps through the output's pixels, giving where each one's window starts in the input.
-class WindowCursor {
- public:
-  explicit WindowCursor(const Convolution& convolution) : convolution_(convolution) { find_line(); }
+constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 
-  size_t x() const { return column_ * convolution_.axes[2].stride; }
-
-  const float* take() {
-    const float* window = line_ + (x() * convolution_.input_channels);
-    if (++column_ == convolution_.axes[2].output) {
-      column_ = 0;
-      ++line_index_;
-      find_line();
-    }
-    return window;
-  }
-
- private:
-  [[gnu::noinline]] void find_line() {
-    const auto& [depth, height, width] = convolution_.axes;
-    const size_t plane = line_index_ / height.output;
-    const size_t z = (plane / depth.output * depth.input) + (plane % depth.output * depth.stride);
-    const size_t y = (z * height.input) + (line_index_ % height.output * height.stride);
-    line_ = convolution_.input + (y * width.input * convolution_.input_channels);
-  }
-
-  const Convolution& convolution_;
-  size_t line_index_ = 0;
-  size_t column_ = 0;
-  const float* line_ = nullptr;
-};
-
-size_t count_pixels(const Convolution& convolution) { return convolution.batch * count_windows(convolution.axes); }
+size_t count_tiles(size_t pixels) { return (pixels + kTilePixels - 1) / kTilePixels; }
 
 // A window as runs of adjacent floats: its whole lines where it can be, and otherwise one group's channels at each tap.
 struct Runs {
@@ -56,19 +24,8 @@ struct Runs {
         count(count_taps(convolution.axes) / taps_in_run) {}
 
   // Where each run starts within a window.
-  [[gnu::noinline]] Vector<size_t> offsets(const Convolution& convolution) const {
-    const auto& [depth, height, width] = convolution.axes;
-    Vector<size_t> offsets(count);
-    size_t* next = offsets.data();
-    for (size_t z = 0; z < depth.kernel; ++z) {
-      for (size_t y = 0; y < height.kernel; ++y) {
-        const size_t line = ((z * depth.dilation * height.input) + (y * height.dilation)) * width.input;
-        for (size_t x = 0; x < width.kernel; x += taps_in_run) {
-          *next++ = (line + (x * width.dilation)) * convolution.input_channels;
-        }
-      }
-    }
-    return offsets;
+  Vector<size_t> offsets(const Convolution& convolution) const {
+    return find_taps(convolution.axes, 1, taps_in_run, convolution.input_channels);
   }
 
   size_t taps_in_run;
@@ -76,104 +33,121 @@ struct Runs {
   size_t count;
 };
 
-// Gives XNNPACK's indirect GEMM a pointer to each run of each window.
+// Where each pixel's window starts in the input. The last is repeated to fill its tile.
+[[gnu::noinline]] Buffer find_windows(const Convolution& convolution) {
+  const auto [depth, height, width] = convolution.axes;
+  const size_t channels = convolution.input_channels;
+  Buffer windows = Buffer::of<const float*>(int64_t{kTilePixels} + convolution.pixels());
+  auto* next = windows.data<const float*>();
+  for (size_t plane = 0; plane < convolution.batch * depth.output; ++plane) {
+    const size_t z = (plane / depth.output * depth.input) + (plane % depth.output * depth.stride);
+    for (size_t y = 0; y < height.output; ++y) {
+      const float* line = convolution.input + (((z * height.input) + (y * height.stride)) * width.input * channels);
+#pragma clang loop vectorize(disable)
+      for (size_t x = 0; x < width.output; ++x) *next++ = line + (x * width.stride * channels);
+    }
+  }
+  std::fill_n(next, kTilePixels, next[-1]);
+  return windows;
+}
+
+// Multiplies each window by the packed filters, reading it where it lies.
 class Convolver {
  public:
-  Convolver(const Convolution& convolution, std::span<const PackedMatrix> groups, ZeroMargins margins)
+  Convolver(const Convolution& convolution, std::span<const PackedMatrix> groups)
       : convolution_(convolution),
         groups_(groups),
-        margins_(margins),
         group_channels_(convolution.input_channels / groups.size()),
         runs_(convolution, groups.size()),
         run_offsets_(runs_.offsets(convolution)),
-        cursor_(convolution) {}
+        windows_(find_windows(convolution)) {}
 
-  void run() {
-    constexpr size_t kBlockPixels = 128;  // Enough to pay for bringing the weights into cache.
-    constexpr size_t kManyPixels = 16;  // From here, a part-filled tile costs less than another pass over the weights.
-    const size_t pixels = count_pixels(convolution_);
-    size_t tiled = pixels >= kManyPixels ? pixels : pixels / kTileRows * kTileRows;
-    if (runs_.length == 0) tiled = 0;
+  // The work goes by block of pixels, then by group, by block of columns and by tile, so that both stay in cache.
+  void run_tiles(size_t pixels) const {
+    constexpr size_t kBlockTiles = 64;  // Enough to pay for bringing the weights into cache.
+    const size_t columns = groups_[0].columns();
+    const size_t tiles = count_tiles(pixels);
+    const size_t pixel_blocks = (tiles + kBlockTiles - 1) / kBlockTiles;
+    const size_t block_tiles = (tiles + pixel_blocks - 1) / pixel_blocks;
+    const size_t column_blocks = ((columns - 1) / groups_[0].block_columns()) + 1;
+    const size_t block_columns = (((columns - 1) / (column_blocks * kPanelColumns)) + 1) * kPanelColumns;
+    const size_t parts = groups_.size() * column_blocks;
 
-    for (size_t pixel = 0; pixel < tiled; pixel += kBlockPixels) {
-      run_tiles(pixel, std::min(kBlockPixels, tiled - pixel));
-    }
-    for (size_t pixel = tiled; pixel < pixels; pixel += kGemvRows) run_few(pixel, std::min(kGemvRows, pixels - pixel));
-  }
-
- private:
-  float* output_at(size_t pixel, size_t group) const {
-    return convolution_.output + (pixel * convolution_.output_channels) + (group * groups_[0].columns());
-  }
-
-  void run_tiles(size_t first_pixel, size_t count) {
-    // The pointers go by tile, then run, then pixel.
-    const size_t runs = run_offsets_.size();
-    const size_t whole_tiles = (count + kTileRows - 1) / kTileRows * kTileRows;
-    const Buffer buffer = Buffer::of<const float*>(static_cast<int64_t>(whole_tiles) * runs);
-    auto* pointers = buffer.data<const float*>();
-    const float* window = nullptr;
-    for (size_t pixel = 0; pixel < whole_tiles; ++pixel) {
-      if (pixel < count) window = cursor_.take();
-      const float** first = pointers + (pixel / kTileRows * kTileRows * runs) + (pixel % kTileRows);
-#pragma clang loop vectorize(disable)
-      for (size_t run = 0; run < runs; ++run) first[run * kTileRows] = window + run_offsets_[run];
-    }
-
-    for (size_t group = 0; group < groups_.size(); ++group) {
-      const PackedMatrix& matrix = groups_[group];
-      const size_t block = matrix.block_columns();
-      for (size_t column = 0; column < matrix.columns(); column += block) {
-        for (size_t pixel = 0; pixel < count; pixel += kTileRows) {
-          xnnpack::kIndirectGemm(
-              std::min(kTileRows, count - pixel), std::min(block, matrix.columns() - column),
-              runs_.length * sizeof(float), runs * kTileRows * sizeof(void*), pointers + (pixel * runs),
-              matrix.panel(column), output_at(first_pixel + pixel, group) + column,
-              convolution_.output_channels * sizeof(float), PackedMatrix::kPanelColumns * sizeof(float),
-              group * group_channels_ * sizeof(float), nullptr, &xnnpack::kNoParameters);
-        }
+    const uint64_t tile_cost = uint64_t{kTilePixels} * block_columns * groups_[0].depth();
+    parallel_for(pixel_blocks * parts * block_tiles, tile_cost, [=, this](size_t item, size_t end, size_t /*thread*/) {
+      while (item < end) {
+        const size_t pass = item / block_tiles;
+        const size_t count = std::min(end, (pass + 1) * block_tiles) - item;
+        const size_t first = ((pass / parts * block_tiles) + (item % block_tiles)) * kTilePixels;
+        const size_t column = pass % column_blocks * block_columns;
+        run_block(first, std::min(first + (count * kTilePixels), pixels), pass % parts / column_blocks, column,
+                  std::min(block_columns, columns - column));
+        item += count;
       }
-    }
+    });
   }
 
   // Gathers up to three windows into rows. A streaming model's windows are often mostly padding, which is skipped.
-  void run_few(size_t first_pixel, size_t count) {
+  void run_few(size_t first_pixel, size_t count, ZeroMargins margins) const {
     const size_t depth = groups_[0].depth();
+    const size_t channels = convolution_.output_channels;
     const WindowAxis& width = convolution_.axes[2];
     const bool is_one_line = runs_.count == 1;
     DepthRange range = is_one_line ? DepthRange{depth, 0} : DepthRange{0, depth};
-
-    std::array<const float*, kGemvRows> windows{};
-    for (size_t pixel = 0; pixel < count; ++pixel) {
-      const size_t x = cursor_.x();
-      windows[pixel] = cursor_.take();
-      if (!is_one_line) continue;
-      range.begin = std::min(range.begin, (std::clamp(margins_.before, x, x + width.kernel) - x) * group_channels_);
+    for (size_t pixel = first_pixel; is_one_line && pixel < first_pixel + count; ++pixel) {
+      const size_t x = pixel % width.output * width.stride;
+      range.begin = std::min(range.begin, (std::clamp(margins.before, x, x + width.kernel) - x) * group_channels_);
       range.end =
-          std::max(range.end, (std::clamp(width.input - margins_.after, x, x + width.kernel) - x) * group_channels_);
+          std::max(range.end, (std::clamp(width.input - margins.after, x, x + width.kernel) - x) * group_channels_);
     }
 
     const Buffer rows = Buffer::of<float>(static_cast<int64_t>(count) * depth);
     for (size_t group = 0; group < groups_.size(); ++group) {
       auto* row = rows.data<float>();
-      for (size_t pixel = 0; pixel < count; ++pixel) {
-        for (const size_t offset : run_offsets_) {
-          row = std::copy_n(windows[pixel] + offset + (group * group_channels_), runs_.length, row);
-        }
+      for (size_t pixel = first_pixel; pixel < first_pixel + count; ++pixel) {
+        for (const size_t offset : run_offsets_) row = std::copy_n(window(pixel, group) + offset, runs_.length, row);
       }
-      gemv(count, rows.data<float>(), depth, groups_[group], range, output_at(first_pixel, group),
-           convolution_.output_channels);
+      gemv(count, rows.data<float>(), depth, groups_[group], range,
+           convolution_.output + (first_pixel * channels) + (group * groups_[0].columns()), channels);
+    }
+    convolution_.epilogue.apply(convolution_.output, first_pixel * channels, count * channels);
+  }
+
+ private:
+  const float* window(size_t pixel, size_t group) const {
+    return windows_.data<const float*>()[pixel] + (group * group_channels_);
+  }
+
+  void run_block(size_t pixel, size_t end, size_t group, size_t column, size_t columns) const {
+    const float* panel = groups_[group].panel(column);
+    const size_t channel = (group * groups_[0].columns()) + column;
+    ConvolutionTile tile{.run_offsets = run_offsets_, .run_length = runs_.length};
+    for (; pixel < end; pixel += kTilePixels) {
+      for (size_t row = 0; row < kTilePixels; ++row) {
+        tile.windows[row] = window(pixel + row, group);
+        tile.outputs[row] = (std::min(pixel + row, end - 1) * convolution_.output_channels) + channel;
+      }
+      convolve_tile(convolution_, tile, panel, columns);
     }
   }
 
   const Convolution& convolution_;
   std::span<const PackedMatrix> groups_;
-  ZeroMargins margins_;
   size_t group_channels_;
   Runs runs_;
   Vector<size_t> run_offsets_;
-  WindowCursor cursor_;
+  Buffer windows_;
 };
+
+// The last pixels take either a whole tile's arithmetic, or another pass over the weights, which had better be in
+// cache.
+bool pays_to_fill_tile(size_t pixels, const PackedMatrix& matrix) {
+  constexpr size_t kFewPixels = 16;
+  constexpr size_t kFewWeights = size_t{4} << 10;
+  constexpr size_t kCachedWeights = size_t{512} << 10;
+  const size_t weights = matrix.depth() * matrix.columns();
+  return pixels >= kFewPixels && (pixels % kTilePixels != 1 || weights < kFewWeights || weights > kCachedWeights);
+}
 
 constexpr size_t kDotFilters = 2;
 
@@ -210,25 +184,33 @@ std::array<Float4, kDotFilters> dot_products(const std::array<const float*, kLan
 
 }  // namespace
 
+[[clang::minsize]] Vector<size_t> find_taps(const WindowAxes& axes, size_t volumes, size_t step, size_t pixel_floats) {
+  const auto& [depth, height, width] = axes;
+  Vector<size_t> offsets(volumes * count_taps(axes) / step);
+  size_t* next = offsets.data();
+  for (size_t plane = 0; plane < volumes * depth.kernel; ++plane) {
+    const size_t z = (plane / depth.kernel * depth.input) + (plane % depth.kernel * depth.dilation);
+    for (size_t y = 0; y < height.kernel; ++y) {
+      const size_t line = ((z * height.input) + (y * height.dilation)) * width.input;
+      for (size_t x = 0; x < width.kernel; x += step) *next++ = (line + (x * width.dilation)) * pixel_floats;
+    }
+  }
+  return offsets;
+}
+
 void convolve(const Convolution& convolution, std::span<const PackedMatrix> groups, ZeroMargins margins) {
-  const bool is_pointwise = std::ranges::all_of(
-      convolution.axes, [](const WindowAxis& axis) { return axis.kernel == 1 && axis.input == axis.output; });
-  if (!is_pointwise) {
-    Convolver(convolution, groups, margins).run();
-    return;
-  }
-  for (size_t group = 0; group < groups.size(); ++group) {
-    const PackedMatrix& matrix = groups[group];
-    gemm(count_pixels(convolution), convolution.input + (group * matrix.depth()), convolution.input_channels, matrix,
-         convolution.output + (group * matrix.columns()), convolution.output_channels);
-  }
+  const size_t pixels = convolution.pixels();
+  const size_t tiled = pays_to_fill_tile(pixels, groups[0]) ? pixels : pixels / kTilePixels * kTilePixels;
+  const Convolver convolver(convolution, groups);
+  if (tiled > 0) convolver.run_tiles(tiled);
+  if (tiled < pixels) convolver.run_few(tiled, pixels - tiled, margins);
 }
 
 bool suits_dot_products(const Convolution& convolution, size_t groups) {
   constexpr size_t kLeastPixels = 64;  // The filters are rearranged at each call.
   constexpr size_t kStepsToFinish = 4;
   const size_t outputs = convolution.output_channels / groups;
-  if (outputs > PackedMatrix::kPanelColumns / 2 || count_pixels(convolution) < kLeastPixels) return false;
+  if (outputs > PackedMatrix::kPanelColumns / 2 || convolution.pixels() < kLeastPixels) return false;
 
   // Both kernels do eight multiply-adds a step.
   const Runs runs(convolution, groups);
@@ -238,36 +220,42 @@ bool suits_dot_products(const Convolution& convolution, size_t groups) {
 
 void convolve_by_dot_products(const Convolution& convolution, size_t groups, const float* filters, const float* bias) {
   const Runs runs(convolution, groups);
-  const Vector<size_t> run_offsets = runs.offsets(convolution);
+  const Vector<size_t> offsets = runs.offsets(convolution);
+  const Buffer buffer = find_windows(convolution);
+  const std::span<const size_t> run_offsets = offsets;
+  const auto* windows = buffer.data<const TileRows>();
+  float* const results = convolution.output;
   const size_t depth = runs.count * runs.length;
   const size_t channels = convolution.output_channels;
   const size_t group_inputs = convolution.input_channels / groups;
   const size_t group_outputs = channels / groups;
-  const size_t pixels = count_pixels(convolution);
+  const size_t pixels = convolution.pixels();
 
-  WindowCursor cursor(convolution);
-  for (size_t pixel = 0; pixel < pixels; pixel += kLanes) {
-    const size_t count = std::min(kLanes, pixels - pixel);
-    std::array<const float*, kLanes> windows{};
-    for (size_t lane = 0; lane < kLanes; ++lane) windows[lane] = lane < count ? cursor.take() : windows[0];
-
-    for (size_t group = 0; group < groups; ++group) {
-      const size_t end = (group + 1) * group_outputs;
-      for (size_t channel = end - group_outputs; channel < end; channel += kDotFilters) {
-        const size_t used = std::min(kDotFilters, end - channel);
-        const std::array<Float4, kDotFilters> sums = dot_products(
-            windows, group * group_inputs, run_offsets, runs.length, filters + (channel * depth), (used - 1) * depth);
-        for (size_t index = 0; index < used; ++index) {
-          const Float4 sum = sums[index] + (bias != nullptr ? bias[channel + index] : 0);
-          float* output = convolution.output + (pixel * channels) + channel + index;
+  const uint64_t tile_cost = uint64_t{kTilePixels} * channels * depth;
+  parallel_for(count_tiles(pixels), tile_cost, [=, &convolution](size_t first, size_t last, size_t /*thread*/) {
+    for (size_t tile = first; tile < last; ++tile) {
+      const size_t count = pixels - (tile * kTilePixels);
+      for (size_t group = 0; group < groups; ++group) {
+        const size_t end = (group + 1) * group_outputs;
+        for (size_t channel = end - group_outputs; channel < end; channel += kDotFilters) {
+          const size_t used = std::min(kDotFilters, end - channel);
+          const std::array<Float4, kDotFilters> sums =
+              dot_products(windows[tile], group * group_inputs, run_offsets, runs.length, filters + (channel * depth),
+                           (used - 1) * depth);
+          for (size_t index = 0; index < used; ++index) {
+            const Float4 sum = sums[index] + (bias != nullptr ? bias[channel + index] : 0);
+            float* output = results + (tile * kTilePixels * channels) + channel + index;
 #pragma unroll
-          for (size_t lane = 0; lane < kLanes; ++lane) {
-            if (lane < count) output[lane * channels] = sum[lane];
+            for (size_t lane = 0; lane < kLanes; ++lane) {
+              if (lane < count) output[lane * channels] = sum[lane];
+            }
           }
         }
       }
     }
-  }
+    const size_t start = first * kTilePixels * channels;
+    convolution.epilogue.apply(results, start, (std::min(last * kTilePixels, pixels) * channels) - start);
+  });
 }
 
 }  // namespace torchlet::kernels

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "kernels/epilogue.h"
 #include "kernels/packed_matrix.h"
 #include "kernels/window.h"
 
@@ -16,7 +17,13 @@ struct Convolution {
   size_t output_channels = 1;
   const float* input = nullptr;
   float* output = nullptr;
+  Epilogue epilogue;
+
+  size_t pixels() const { return batch * count_windows(axes); }
 };
+
+/// How far into a window every `step`th tap along the width is, in each of several volumes that follow each other.
+Vector<size_t> find_taps(const WindowAxes& axes, size_t volumes, size_t step, size_t pixel_floats);
 
 /// How many pixels at each end of the input's lines are known to be zero.
 struct ZeroMargins {

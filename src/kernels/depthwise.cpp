@@ -1,9 +1,8 @@
 #include "kernels/depthwise.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "kernels/simd.h"
+#include "kernels/parallel.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -15,6 +14,11 @@ using simd::multiply_add;
 
 constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 constexpr size_t kSide = 3;
+constexpr size_t kCachedFloats = size_t{256} << 10;
+// The pixels or panels in a tile: enough sums to hide a multiply-add's latency.
+constexpr int32_t kTileParts = 4;
+// Keeps two threads' lists of lines out of one cache line.
+constexpr size_t kLineGap = 8;
 
 // Computes the output a line at a time. A vector holds adjacent channels of one pixel.
 class Depthwise {
@@ -26,40 +30,62 @@ class Depthwise {
         channels_(convolution.input_channels),
         line_floats_(width_.input * channels_),
         first_tap_((is_flipped ? filters.depth() : 1) * kPanelColumns),
-        tap_step_(is_flipped ? -static_cast<ptrdiff_t>(kPanelColumns) : static_cast<ptrdiff_t>(kPanelColumns)) {}
+        tap_step_(is_flipped ? -static_cast<ptrdiff_t>(kPanelColumns) : static_cast<ptrdiff_t>(kPanelColumns)),
+        is_large_(line_floats_ * convolution.axes[1].input > kCachedFloats),
+        only_clamps_(convolution.epilogue.residual == nullptr && !convolution.epilogue.activation.is_gate()),
+        bounds_(only_clamps_ ? convolution.epilogue.activation : Activation{}) {}
 
   void run() const {
     const auto& [depth, height, width] = convolution_.axes;
-    const Buffer buffer = Buffer::of<CoveredLine>(int64_t{depth.kernel} * height.kernel);
-    auto* covered = buffer.data<CoveredLine>();
-    const bool slides = is_three_by_three();
-    const Buffer zeros = slides ? Buffer::of<float>(line_floats_) : Buffer();
-    if (slides) std::memset(zeros.data(), 0, zeros.size());
+    const size_t most_covered = static_cast<size_t>(depth.kernel) * height.kernel;
+    const Buffer covered = Buffer::of<CoveredLine>(static_cast<int64_t>(thread_count()) * (most_covered + kLineGap));
+    const Buffer zeros = is_three_by_three() ? Buffer::of<float>(line_floats_) : Buffer();
+    std::fill_n(zeros.data(), zeros.size(), std::byte{});
 
-    float* output = convolution_.output;
-    const size_t lines = convolution_.batch * depth.output * height.output;
-    for (size_t line = 0; line < lines; ++line, output += width.output * channels_) {
-      const std::span<const CoveredLine> inputs(covered, find_covered_lines(convolution_.axes, line, covered));
-      if (!slides) {
-        run_line(inputs, output);
-        continue;
-      }
-      std::array<const float*, kSide> rows = {zeros.data<float>(), zeros.data<float>(), zeros.data<float>()};
-      for (const CoveredLine& input : inputs) rows[input.tap / kSide] = start_of(input);
-      for (size_t channel = 0; channel < channels_; channel += kLanes) slide(rows, channel, output + channel);
-    }
+    constexpr uint64_t kMemoryCost = 8;
+    const uint64_t line_cost = (filters_.depth() + kMemoryCost) * width.output * channels_;
+    parallel_for(convolution_.batch * depth.output * height.output, line_cost,
+                 [&](size_t begin, size_t end, size_t thread) {
+                   auto* own = covered.data<CoveredLine>() + (thread * (most_covered + kLineGap));
+                   for (size_t line = begin; line < end; ++line) run_line(line, own, zeros.data<float>());
+                 });
   }
 
  private:
+  // `zeros` is a line of them if the filters are for `slide`, and otherwise null.
+  void run_line(size_t line, CoveredLine* covered, const float* zeros) const {
+    const std::span<const CoveredLine> inputs(covered, find_covered_lines(convolution_.axes, line, covered));
+    const size_t floats = width_.output * channels_;
+    float* output = convolution_.output + (line * floats);
+    if (zeros == nullptr) {
+      if (is_large_) fetch(inputs);
+      run_tiles(inputs, output);
+    } else {
+      std::array<const float*, kSide> rows = {zeros, zeros, zeros};
+      for (const CoveredLine& input : inputs) rows[input.tap / kSide] = start_of(input);
+      for (size_t channel = 0; channel < channels_; channel += kLanes) slide(rows, channel, output + channel);
+    }
+    if (!only_clamps_) convolution_.epilogue.apply(convolution_.output, line * floats, floats);
+  }
+
+  // A tile reads a little of many pixels, which the processor cannot foresee. Read in order, they arrive far sooner.
+  void fetch(std::span<const CoveredLine> inputs) const {
+    constexpr size_t kCacheLineFloats = 16;
+    for (const CoveredLine& line : inputs.last(std::min<size_t>(inputs.size(), convolution_.axes[1].stride))) {
+      const volatile float* floats = start_of(line);
+      for (size_t at = 0, end = line_floats_; at < end; at += kCacheLineFloats) static_cast<void>(float{floats[at]});
+    }
+  }
+
   const float* start_of(const CoveredLine& input) const { return convolution_.input + (input.line * line_floats_); }
   const float* weights_at(const float* bias, size_t tap) const {
     return bias + first_tap_ + (static_cast<ptrdiff_t>(tap) * tap_step_);
   }
 
   bool is_three_by_three() const {
-    return filters_.depth() == kSide * kSide && width_.kernel == kSide && width_.dilation == 1 && width_.stride <= 2 &&
+    return filters_.depth() == kSide * kSide && width_.kernel == kSide && width_.dilation == 1 && width_.stride == 1 &&
            (width_.padding == 0 || width_.padding == 1) && width_.input >= kSide &&
-           width_.output == ((width_.input + (2 * width_.padding) - kSide) / width_.stride) + 1;
+           width_.output == width_.input + (2 * width_.padding) - kSide + 1;
   }
 
   // Holds four channels' nine weights in registers, and reads each input column once for all the windows over it.
@@ -84,74 +110,78 @@ class Depthwise {
     const bool is_padded = width_.padding != 0;
     Float4 started = is_padded ? bias : add_column(channel, 0, bias);
     size_t at = is_padded ? channel : channel + step;
-    if (width_.stride == 1) {
-      Float4 advanced = add_column(at, 1, started);
+    Float4 advanced = add_column(at, 1, started);
+    started = add_column(at, 0, bias);
+    for (at += step; at < end; at += step, output += step) {
+      const Float4 finished = add_column(at, 2, advanced);
+      advanced = add_column(at, 1, started);
       started = add_column(at, 0, bias);
-      for (at += step; at < end; at += step, output += step) {
-        const Float4 finished = add_column(at, 2, advanced);
-        advanced = add_column(at, 1, started);
-        started = add_column(at, 0, bias);
-        simd::store(output, finished, lanes);
-      }
-      if (is_padded) simd::store(output, advanced, lanes);
-    } else {
-      for (; at + step < end; at += 2 * step, output += step) {
-        const Float4 finished = add_column(at + step, 2, add_column(at, 1, started));
-        started = add_column(at + step, 0, bias);
-        simd::store(output, finished, lanes);
-      }
-      if (is_padded && at < end) simd::store(output, add_column(at, 1, started), lanes);
+      simd::store(output, bounds_.clamp(finished), lanes);
     }
+    if (is_padded) simd::store(output, bounds_.clamp(advanced), lanes);
   }
 
-  void run_line(std::span<const CoveredLine> inputs, float* output) const {
-    constexpr int32_t kTilePixels = 4;
+  void run_tiles(std::span<const CoveredLine> inputs, float* output) const {
+    constexpr size_t kTileChannels = kTileParts * kPanelColumns;
+    const size_t whole = channels_ / kTileChannels * kTileChannels;
+    const auto is_inside = [&](int32_t x) { return x < width_.output && width_.taps(x).count == width_.kernel; };
     for (int32_t x = 0; x < width_.output;) {
-      const Taps taps = width_.taps(x);
-      if (taps.count == width_.kernel && x + kTilePixels <= width_.output &&
-          width_.taps(x + kTilePixels - 1).count == width_.kernel) {
-        run_tile<kTilePixels>(inputs, taps, output + (x * channels_));
-        x += kTilePixels;
+      float* pixel = output + (x * channels_);
+      const bool has_neighbours = is_inside(x) && is_inside(x + kTileParts - 1);
+      if (has_neighbours) {
+        run_tile<kTileParts, 1>(inputs, width_.taps(x), pixel, 0, channels_);
       } else {
-        run_tile<1>(inputs, taps, output + (x * channels_));
-        ++x;
+        run_tile<1, kTileParts>(inputs, width_.taps(x), pixel, 0, whole);
+        run_tile<1, 1>(inputs, width_.taps(x), pixel, whole, channels_);
       }
+      x += has_neighbours ? kTileParts : 1;
     }
   }
 
-  // Adjacent pixels that use the same taps, a panel of channels at a time.
-  template <size_t kPixels>
-  [[gnu::noinline]] void run_tile(std::span<const CoveredLine> inputs, Taps taps, float* output) const {
+  // Adjacent pixels that use the same taps, by adjacent panels of channels, which are whole if there are several.
+  template <size_t kPixels, size_t kPanels>
+  [[gnu::noinline]] void run_tile(std::span<const CoveredLine> inputs, Taps taps, float* output, size_t channel,
+                                  size_t end) const {
+    constexpr size_t kParts = kPixels * kPanels;
     const size_t channels = channels_;
-    const size_t pixel_step = width_.stride * channels;
     const size_t input_step = width_.dilation * channels;
     const ptrdiff_t tap_step = tap_step_;
-    for (size_t channel = 0; channel < channels; channel += kPanelColumns) {
+    // From each pixel or panel to the next.
+    const size_t input_part = kPanels > 1 ? kPanelColumns : width_.stride * channels;
+    const size_t weight_part = kPanels > 1 ? filters_.panel_floats() : 0;
+    const size_t output_part = kPanels > 1 ? kPanelColumns : channels;
+
+    for (; channel < end; channel += kPanels * kPanelColumns) {
       const float* panel = filters_.panel(channel);
+      const size_t lanes = kPanels > 1 ? kPanelColumns : channels - channel;
       // A last panel of four channels or fewer reads them twice, rather than too far past the input.
-      const size_t upper = channels - channel > kLanes ? kLanes : 0;
-      std::array<std::array<Float4, 2>, kPixels> sums;
+      const size_t upper = lanes > kLanes ? kLanes : 0;
+      std::array<std::array<Float4, 2>, kParts> sums;
 #pragma unroll
-      for (size_t pixel = 0; pixel < kPixels; ++pixel) sums[pixel] = {load(panel), load(panel + kLanes)};
+      for (size_t part = 0; part < kParts; ++part) {
+        sums[part] = {load(panel + (part * weight_part)), load(panel + (part * weight_part) + kLanes)};
+      }
 
       for (const CoveredLine& line : inputs) {
         const float* input = start_of(line) + (taps.position * channels) + channel;
         const float* weights = weights_at(panel, line.tap + taps.first);
         for (int32_t left = taps.count; left > 0; --left, input += input_step, weights += tap_step) {
 #pragma unroll
-          for (size_t pixel = 0; pixel < kPixels; ++pixel) {
-            const float* values = input + (pixel * pixel_step);
-            sums[pixel][0] = multiply_add(load(values), load(weights), sums[pixel][0]);
-            sums[pixel][1] = multiply_add(load(values + upper), load(weights + kLanes), sums[pixel][1]);
+          for (size_t part = 0; part < kParts; ++part) {
+            const float* values = input + (part * input_part);
+            const float* own = weights + (part * weight_part);
+            sums[part][0] = multiply_add(load(values), load(own), sums[part][0]);
+            sums[part][1] = multiply_add(load(values + upper), load(own + kLanes), sums[part][1]);
           }
         }
       }
 
+      const Activation bounds = bounds_;
 #pragma unroll
-      for (size_t pixel = 0; pixel < kPixels; ++pixel) {
-        float* to = output + (pixel * channels) + channel;
-        simd::store(to, sums[pixel][0], channels - channel);
-        if (upper != 0) simd::store(to + kLanes, sums[pixel][1], channels - channel - kLanes);
+      for (size_t part = 0; part < kParts; ++part) {
+        float* to = output + (part * output_part) + channel;
+        simd::store(to, bounds.clamp(sums[part][0]), lanes);
+        if (upper != 0) simd::store(to + kLanes, bounds.clamp(sums[part][1]), lanes - kLanes);
       }
     }
   }
@@ -164,6 +194,10 @@ class Depthwise {
   // Within a panel, which starts with the biases.
   size_t first_tap_;
   ptrdiff_t tap_step_;
+  bool is_large_;
+  // The loops have registers to spare only for a clamp. Any other epilogue follows on each line, while it is in cache.
+  bool only_clamps_;
+  Activation bounds_;
 };
 
 }  // namespace

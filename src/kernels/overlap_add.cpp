@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/gemm.h"
-#include "kernels/simd.h"
+#include "kernels/parallel.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -11,12 +11,14 @@ namespace {
 using simd::kLanes;
 using simd::load;
 
-size_t count_pixels(const Convolution& convolution) { return convolution.batch * count_windows(convolution.axes); }
+size_t count_results(const Convolution& convolution) {
+  const auto& [depth, height, width] = convolution.axes;
+  return convolution.batch * depth.input * height.input * width.input * convolution.output_channels;
+}
 
 [[gnu::noinline]] void fill_with_bias(const Convolution& convolution, const float* bias) {
-  const auto& [depth, height, width] = convolution.axes;
   const size_t channels = convolution.output_channels;
-  const size_t total = convolution.batch * depth.input * height.input * width.input * channels;
+  const size_t total = count_results(convolution);
   if (bias == nullptr) {
     std::fill_n(convolution.output, total, 0);
     return;
@@ -29,13 +31,11 @@ size_t count_pixels(const Convolution& convolution) { return convolution.batch *
 
 // Adds the patches, each [taps, channels], of `count` pixels to `channels` of the output's channels.
 [[gnu::noinline]] void add_patches(const Convolution& convolution, size_t first_pixel, size_t count,
-                                   const float* patches, size_t first_channel, size_t channels) {
-  const auto& [depth, height, width] = convolution.axes;
+                                   const float* patches, size_t first_channel, size_t channels, CoveredLine* lines) {
+  const WindowAxis& width = convolution.axes[2];
   const size_t pixel_floats = convolution.output_channels;
   const size_t patch_floats = count_taps(convolution.axes) * channels;
   const size_t tap_step = width.dilation * pixel_floats;
-  const Buffer buffer = Buffer::of<CoveredLine>(int64_t{depth.kernel} * height.kernel);
-  auto* lines = buffer.data<CoveredLine>();
 
   size_t window_line = first_pixel / width.output;
   auto x = static_cast<int32_t>(first_pixel % width.output);
@@ -60,61 +60,95 @@ size_t count_pixels(const Convolution& convolution) { return convolution.batch *
   }
 }
 
-// How many pixels' patches to make at a time: enough to reuse the weights, and few enough to stay in cache.
-size_t block_pixels(const Convolution& convolution, size_t patch_floats) {
+// Gives the patches of `count` pixels for one group. It may put them in `room`.
+using PatchMaker = const float* (*)(const Convolution& convolution, const PackedMatrix* filters, size_t group,
+                                    const float* pixels, size_t count, float* room);
+
+// `depth` is about how many multiply-adds make one float of a patch.
+void overlap_add(const Convolution& convolution, const PackedMatrix* filters, size_t groups, const float* bias,
+                 size_t depth, PatchMaker make) {
+  // A block is enough pixels to reuse the weights, and few enough for their patches to stay in cache.
   constexpr size_t kBlockFloats = size_t{8} << 10;
-  constexpr size_t kLeast = 32;
-  return std::min(count_pixels(convolution), std::max<size_t>(kBlockFloats / patch_floats / kLeast, 1) * kLeast);
+  constexpr size_t kLeastPixels = 32;
+  const size_t pixels = convolution.pixels();
+  const size_t channels = convolution.output_channels / groups;
+  const size_t patch_floats = count_taps(convolution.axes) * channels;
+  const size_t block = std::min(pixels, std::max<size_t>(kBlockFloats / patch_floats / kLeastPixels, 1) * kLeastPixels);
+
+  // Pixels that are more than a band apart add to different results, so every other band can run at once.
+  uint64_t overlap = 0;
+  for (const WindowAxis& axis : convolution.axes) {
+    overlap = (overlap * axis.output) + std::min(axis.reach() / axis.stride, axis.output - 1);
+  }
+  const size_t band = ((overlap / block) + 1) * block;
+  const size_t bands = (pixels + band - 1) / band;
+
+  const size_t most_lines = static_cast<size_t>(convolution.axes[0].kernel) * convolution.axes[1].kernel;
+  const Buffer lines = Buffer::of<CoveredLine>(static_cast<int64_t>(thread_count()) * most_lines);
+  const Buffer rooms = Buffer::of<float>(static_cast<int64_t>(thread_count()) * block * patch_floats);
+  const auto add_band = [&](size_t index, size_t thread) {
+    for (size_t pixel = index * band; pixel < std::min(pixels, (index + 1) * band); pixel += block) {
+      const size_t count = std::min(block, pixels - pixel);
+      for (size_t group = 0; group < groups; ++group) {
+        const float* patches =
+            make(convolution, filters, group, convolution.input + (pixel * convolution.input_channels), count,
+                 rooms.data<float>() + (thread * block * patch_floats));
+        add_patches(convolution, pixel, count, patches, group * channels, channels,
+                    lines.data<CoveredLine>() + (thread * most_lines));
+      }
+    }
+  };
+
+  constexpr uint64_t kAddingCost = 8;
+  fill_with_bias(convolution, bias);
+  for (size_t parity = 0; parity < 2; ++parity) {
+    parallel_for((bands + 1 - parity) / 2, (depth + kAddingCost) * band * groups * patch_floats,
+                 [&](size_t begin, size_t end, size_t thread) {
+                   for (; begin < end; ++begin) add_band((2 * begin) + parity, thread);
+                 });
+  }
+  convolution.epilogue.apply(convolution.output, 0, count_results(convolution));
+}
+
+const float* multiply_by_matrix(const Convolution& convolution, const PackedMatrix* filters, size_t group,
+                                const float* pixels, size_t count, float* room) {
+  const PackedMatrix& matrix = filters[group];
+  gemm(count, pixels + (group * matrix.depth()), convolution.input_channels, matrix, room, matrix.columns());
+  return room;
+}
+
+const float* multiply_by_channel(const Convolution& convolution, const PackedMatrix* filters, size_t /*group*/,
+                                 const float* pixels, size_t count, float* room) {
+  constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
+  const size_t channels = convolution.output_channels;
+  const size_t taps = filters->depth();
+  for (size_t pixel = 0; pixel < count; ++pixel) {
+    for (size_t channel = 0; channel < channels; channel += kLanes) {
+      const simd::Float4 values = load(pixels + (pixel * channels) + channel);
+      const float* weights = filters->panel(channel) + (channel % kPanelColumns);
+      float* patch = room + (pixel * taps * channels) + channel;
+      for (size_t tap = 1; tap <= taps; ++tap, patch += channels) {
+        simd::store(patch, values * load(weights + (tap * kPanelColumns)), channels - channel);
+      }
+    }
+  }
+  return room;
 }
 
 }  // namespace
 
 void convolve_transposed(const Convolution& convolution, std::span<const PackedMatrix> groups, const float* bias) {
-  const size_t pixels = count_pixels(convolution);
-  const size_t patch_floats = groups[0].columns();
-  const size_t channels = convolution.output_channels / groups.size();
-  const size_t block = block_pixels(convolution, patch_floats);
-  const Buffer patches = Buffer::of<float>(static_cast<int64_t>(block) * patch_floats);
-
-  fill_with_bias(convolution, bias);
-  for (size_t pixel = 0; pixel < pixels; pixel += block) {
-    const size_t count = std::min(block, pixels - pixel);
-    const float* input = convolution.input + (pixel * convolution.input_channels);
-    for (size_t group = 0; group < groups.size(); ++group, input += groups[0].depth()) {
-      gemm(count, input, convolution.input_channels, groups[group], patches.data<float>(), patch_floats);
-      add_patches(convolution, pixel, count, patches.data<float>(), group * channels, channels);
-    }
-  }
+  overlap_add(convolution, groups.data(), groups.size(), bias, groups[0].depth(), multiply_by_matrix);
 }
 
 void convolve_transposed_depthwise(const Convolution& convolution, const PackedMatrix& filters, const float* bias) {
-  constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
-  const size_t pixels = count_pixels(convolution);
-  const size_t channels = convolution.output_channels;
-  const size_t patch_floats = filters.depth() * channels;
-  const size_t block = block_pixels(convolution, patch_floats);
-  const Buffer patches = Buffer::of<float>(static_cast<int64_t>(block) * patch_floats);
-
-  fill_with_bias(convolution, bias);
-  for (size_t pixel = 0; pixel < pixels; pixel += block) {
-    const size_t count = std::min(block, pixels - pixel);
-    for (size_t index = 0; index < count; ++index) {
-      for (size_t channel = 0; channel < channels; channel += kLanes) {
-        const simd::Float4 values = load(convolution.input + ((pixel + index) * channels) + channel);
-        const float* weights = filters.panel(channel) + (channel % kPanelColumns);
-        float* patch = patches.data<float>() + (index * patch_floats) + channel;
-        for (size_t tap = 1; tap <= filters.depth(); ++tap, patch += channels) {
-          simd::store(patch, values * load(weights + (tap * kPanelColumns)), channels - channel);
-        }
-      }
-    }
-    add_patches(convolution, pixel, count, patches.data<float>(), 0, channels);
-  }
+  overlap_add(convolution, &filters, 1, bias, 1, multiply_by_channel);
 }
 
 void fold(const Convolution& convolution) {
-  fill_with_bias(convolution, nullptr);
-  add_patches(convolution, 0, count_pixels(convolution), convolution.input, 0, convolution.output_channels);
+  overlap_add(
+      convolution, nullptr, 1, nullptr, 0,
+      [](const Convolution&, const PackedMatrix*, size_t, const float* pixels, size_t, float*) { return pixels; });
 }
 
 }  // namespace torchlet::kernels

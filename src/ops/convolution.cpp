@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "kernels/convolution_planar.h"
 #include "kernels/depthwise.h"
 #include "kernels/overlap_add.h"
+#include "kernels/winograd.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/convolution.gen.h"
 #include "ops/copy.gen.h"
@@ -50,27 +52,52 @@ class Convolver {
   Convolver(const Tensor& input, const Tensor& weight, const Tensor& bias, const ConvolutionSettings& settings)
       : input_(input), weight_(weight), bias_(bias), settings_(settings), shape_(input.shape()) {}
 
-  Tensor run() {
+  // `residual` may be `None`.
+  Tensor run(const Tensor& residual, const kernels::Activation& activation) {
     check_tensors();
     for (int axis = settings_.spatial_dims - 1; axis >= 0; --axis) measure(axis);
-    Tensor result = empty_feature_map(shape_, Order::kChannelsLast, visible_order());
-    if (result.numel() == 0) return result;
-
     work_.batch = static_cast<size_t>(shape_[0]);
     work_.input_channels = static_cast<size_t>(input_.shape()[1]);
     work_.output_channels = static_cast<size_t>(shape_[1]);
+    if (!settings_.is_transposed &&
+        kernels::suits_planar(work_, static_cast<size_t>(settings_.groups), stored_order(input_) == Order::kPlanar)) {
+      order_ = Order::kPlanar;
+    }
+
+    // A residual that is broadcast, or broadcasts the result, is added afterwards.
+    const bool adds_later = residual.defined() && residual.shape() != shape_;
+    std::optional<FeatureMap> added;
+    if (residual.defined() && !adds_later) work_.epilogue.residual = added.emplace(residual, order_).data();
+    if (!adds_later) work_.epilogue.activation = activation;
+
+    const Order visible = visible_order();
+    Tensor result = empty_feature_map(shape_, order_, order_ == Order::kPlanar ? order_ : visible);
+    if (result.numel() > 0) compute(result);
+    if (order_ == Order::kPlanar && visible != order_)
+      result = copy_(empty_feature_map(shape_, visible, visible), result);
+    if (!adds_later) return result;
+
+    result = add(result, residual);
+    kernels::Epilogue{nullptr, activation}.apply(floats_of(result), 0, static_cast<size_t>(result.numel()));
+    return result;
+  }
+
+ private:
+  void compute(const Tensor& result) {
     work_.output = floats_of(result);
-    if (settings_.groups > 1 && settings_.groups == input_.shape()[1]) {
+    if (order_ == Order::kPlanar) {
+      stage(input_, true);
+      kernels::convolve_planar(work_, static_cast<size_t>(settings_.groups), Dense<float>(weight_).data(),
+                               Dense<float>(bias_).data());
+    } else if (settings_.groups > 1 && settings_.groups == input_.shape()[1]) {
       run_depthwise();
     } else if (settings_.is_transposed) {
       run_transposed();
     } else {
       run_grouped();
     }
-    return result;
   }
 
- private:
   std::span<WindowAxis> axes() { return std::span(work_.axes).last(settings_.spatial_dims); }
   bool is_padded() const {
     return std::ranges::any_of(pad_, [](int64_t size) { return size != 0; });
@@ -129,7 +156,7 @@ class Convolver {
       TORCHLET_CHECK(extra < axis.stride || extra < axis.dilation,
                      "output_padding must be less than stride or dilation, got {}", settings_.output_padding);
       const int64_t size = axis_size(uncropped_size(axis.input, axis.kernel, settings_, index) + extra) - padding;
-      TORCHLET_CHECK(size > 0, "padding {} leaves no output for input shape {}", settings_.padding.repr(),
+      TORCHLET_CHECK(size >= 0, "padding {} leaves no output for input shape {}", settings_.padding.repr(),
                      input_.shape());
       axis.output = std::exchange(axis.input, static_cast<int32_t>(size));
       shape_[index + 2] = size;
@@ -144,12 +171,12 @@ class Convolver {
     shape_[index + 2] = axis.output;
   }
 
-  // One copy both pads the input and puts it channels-last.
+  // One copy both pads the input and puts it in order.
   Buffer padded(const Tensor& input) {
     const Dims shape = padded_shape(input.shape(), pad_, settings_.padding_mode);
     Buffer buffer = Buffer::of<float>(shape.product());
     pad_into(input, pad_, settings_.padding_mode, 0, shape,
-             {buffer.data(), DType::kFloat32, strides_in(Order::kChannelsLast, shape)});
+             {buffer.data(), DType::kFloat32, strides_in(order_, shape)});
     for (int index = 0; index < settings_.spatial_dims; ++index) {
       axes()[index].input = static_cast<int32_t>(shape[index + 2]);
       axes()[index].padding = 0;
@@ -157,29 +184,35 @@ class Convolver {
     return buffer;
   }
 
-  // Points the kernel at channels-last input, which holds its padding if `must_pad`.
+  // Points the kernel at input in its order, which holds its padding if `must_pad`.
   void stage(const Tensor& input, bool must_pad) {
     if (must_pad && is_padded()) {
       staged_ = padded(input);
       work_.input = staged_.data<float>();
     } else {
-      work_.input = dense_.emplace(input, Order::kChannelsLast).data();
+      work_.input = dense_.emplace(input, order_).data();
     }
   }
 
   void run_grouped() {
-    stage(input_, true);
     const auto groups = static_cast<size_t>(settings_.groups);
     if (kernels::suits_dot_products(work_, groups)) {
+      stage(input_, true);
       kernels::convolve_by_dot_products(work_, groups, FeatureMap(weight_, Order::kChannelsLast).data(),
                                         Dense<float>(bias_).data());
       return;
     }
-    kernels::ZeroMargins margins;
-    if (settings_.padding_mode == PaddingMode::kConstant) {
-      margins = {static_cast<size_t>(pad_[0]), static_cast<size_t>(pad_[1])};
+
+    const Ref<PackedWeights> packed = packed_weights(weight_, bias_, settings_.groups);
+    const bool pads_with_zeros = settings_.padding_mode == PaddingMode::kConstant;
+    if (kernels::suits_winograd(work_, groups)) {
+      stage(input_, !pads_with_zeros);
+      kernels::convolve_by_winograd(work_, packed->groups);
+      return;
     }
-    kernels::convolve(work_, packed_weights(weight_, bias_, settings_.groups)->groups, margins);
+    stage(input_, true);
+    const kernels::ZeroMargins margins = {static_cast<size_t>(pad_[0]), static_cast<size_t>(pad_[1])};
+    kernels::convolve(work_, packed->groups, pads_with_zeros ? margins : kernels::ZeroMargins{});
   }
 
   void run_transposed() {
@@ -230,7 +263,8 @@ class Convolver {
   const Tensor& bias_;
   const ConvolutionSettings& settings_;
   Dims shape_;
-  Dims pad_;  // In `nn.functional.pad`'s order.
+  Dims pad_;                            // In `nn.functional.pad`'s order.
+  Order order_ = Order::kChannelsLast;  // Of the kernel's input and output.
   kernels::Convolution work_;
   std::optional<FeatureMap> dense_;
   Buffer staged_;
@@ -248,6 +282,14 @@ Tensor convolve_complex(const Tensor& input, const Tensor& weight, const Tensor&
   Tensor result = to(sub(product(0, 0), product(1, 1)), DType::kComplex64);
   copy_(imag(result), add(product(0, 1), product(1, 0)));
   return result;
+}
+
+int count_spatial_dims(const Tensor& input, const Tensor& weight) {
+  const int spatial_dims = weight.dim() - 2;
+  TORCHLET_CHECK(spatial_dims >= 1 && spatial_dims <= kSpatialAxes && input.dim() == weight.dim(),
+                 "input and weight must both have 3, 4 or 5 dimensions, got shapes {} and {}", input.shape(),
+                 weight.shape());
+  return spatial_dims;
 }
 
 Tensor convolve_transposed(int spatial_dims, const Tensor& input, const Tensor& weight, const Tensor& bias,
@@ -278,7 +320,7 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias, c
   if (input.dtype() == DType::kComplex64) return convolve_complex(input, weight, bias, settings);
   check_settings(settings);
   const Tensor batch = with_batch(input, settings.spatial_dims);
-  return batched_like(input, Convolver(batch, weight, bias, settings).run());
+  return batched_like(input, Convolver(batch, weight, bias, settings).run({}, {}));
 }
 
 Dims output_padding_for(const Dims& output_size, const Tensor& input, const Dims& kernel_size,
@@ -368,13 +410,33 @@ TORCHLET_OP(
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride,
                    const Dims& padding, const Dims& dilation, bool transposed, const Dims& output_padding,
                    int64_t groups) {
-  const int spatial_dims = weight.dim() - 2;
-  TORCHLET_CHECK(spatial_dims >= 1 && spatial_dims <= kSpatialAxes && input.dim() == weight.dim(),
-                 "input and weight must both have 3, 4 or 5 dimensions, got shapes {} and {}", input.shape(),
-                 weight.shape());
-  return convolve(
-      input, weight, bias,
-      {spatial_dims, stride, padding, dilation, groups, PaddingMode::kConstant, transposed, output_padding});
+  return convolve(input, weight, bias,
+                  {count_spatial_dims(input, weight), stride, padding, dilation, groups, PaddingMode::kConstant,
+                   transposed, output_padding});
+}
+
+/// What the optimiser of exported programs makes of a convolution of a batch, an add, and a `kernels::Activation`.
+TORCHLET_OP(
+    "_fused_convolution(Tensor input, Tensor weight, Tensor? bias=None, SymInt[] stride=[1], "
+    "SymInt[]|str{valid|same} padding=[0], SymInt[] dilation=[1], bool transposed=False, SymInt[] output_padding=[0], "
+    "SymInt groups=1, Tensor? residual=None, *, "
+    "float low, float high, float slope, float shift) -> Tensor",
+    aten)
+Tensor fused_convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, const Dims& stride,
+                         const Value& padding, const Dims& dilation, bool transposed, const Dims& output_padding,
+                         int64_t groups, const Tensor& residual, double low, double high, double slope, double shift) {
+  const ConvolutionSettings settings = {count_spatial_dims(input, weight),
+                                        stride,
+                                        padding,
+                                        dilation,
+                                        groups,
+                                        PaddingMode::kConstant,
+                                        transposed,
+                                        output_padding};
+  check_settings(settings);
+  const kernels::Activation activation = {static_cast<float>(low), static_cast<float>(high), static_cast<float>(slope),
+                                          static_cast<float>(shift)};
+  return Convolver(input, weight, bias, settings).run(residual, activation);
 }
 
 }  // namespace torchlet::ops

@@ -120,6 +120,14 @@ TEST(Optimiser, FusesAResidualAddWithItsActivation) {
   EXPECT_EQ(count("large_intermediates", passes, "relu"), 0);
 }
 
+TEST(Optimiser, FusesWhatFollowsAConvolutionIntoIt) {
+  const Passes passes = only(&Passes::fuse_activations);
+  EXPECT_EQ(count("tempt_convolutions", passes, "_fused_convolution"), 10);
+  // The slopes that differ by channel, and the sum whose convolution's input changes before it.
+  EXPECT_EQ(count("tempt_convolutions", passes, "prelu"), 1);
+  EXPECT_EQ(count("tempt_convolutions", passes, "add"), 1);
+}
+
 TEST(Optimiser, RunsProductsWithWeightsAsLinearLayers) {
   expect_unchanged_by(&Passes::pack_products);
   EXPECT_EQ(count("tempt_products", kNone, "linear"), 1);

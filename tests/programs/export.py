@@ -337,6 +337,49 @@ def large_intermediates(self, x):
 
 PROGRAMS["large_intermediates"].calls = [(torch.arange(3 * 48 * 48).view(1, 3, 48, 48) % 7 / 7,)]
 
+
+def with_nan(x):
+    x[0, 1, 2, 3] = math.nan
+    return (x,)
+
+
+@program(
+    (randn(1, 10, 8, 8),),
+    with_nan(randn(1, 10, 8, 8)),
+    members={
+        "tiled": nn.Conv2d(10, 13, 3, padding="same"),
+        "wide": nn.Conv2d(10, 13, 1),
+        "few": nn.Conv2d(10, 2, 3, padding=1),
+        "each": nn.Conv2d(10, 10, 3, padding=1, groups=10),
+        "up": nn.ConvTranspose2d(10, 10, 3, padding=1),
+        "line": nn.Conv1d(10, 5, 8),
+        "steep": nn.PReLU(init=1.5),
+        "slopes": nn.PReLU(10),
+    },
+)
+def tempt_convolutions(self, x):
+    copy = x.clone()
+    early = self.each(copy)
+    copy.mul_(2)
+    shared = self.wide(x)
+    results = (
+        (self.tiled(x) + self.wide(x)).relu(),
+        F.hardswish(shared + self.tiled(x)),
+        F.leaky_relu(self.wide(x) + shared),
+        self.steep(self.few(x) + x[:, :2]),
+        F.relu6(self.each(x * 9)),
+        F.hardswish(self.each(x) + x),
+        F.hardtanh(self.up(x) + x).relu(),
+        F.leaky_relu(self.line(x[:, :, 0]), -0.5),
+        (self.line(x[:, :, 0]) + x[:, :5, 1]).relu(),
+        (self.each(x) + (x > 0)).relu(),
+        self.slopes(self.each(x)),
+        self.line(x[0, :, 0]).relu(),
+        early + copy,
+    )
+    return torch.cat([result.flatten()[::7] for result in results])
+
+
 # Programs to refuse
 
 

@@ -9,7 +9,8 @@ import { ROOT } from './run.js';
 
 /** @type {Record<string, string>} */
 const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.wasm': 'application/wasm' };
-const PAGE = '<!doctype html><script type="importmap">{ "imports": { "torchlet": "/dist/index.js" } }</script>';
+const IMPORTS = { torchlet: '/dist/index.js', 'torchlet/audio': '/dist/audio/index.js' };
+const PAGE = `<!doctype html><script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`;
 
 export const ISOLATION = {
   'cross-origin-opener-policy': 'same-origin',

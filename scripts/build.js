@@ -55,11 +55,15 @@ async function bundle(variants) {
   const glue = variants.map((name) => readFileSync(linked(`torchlet-${name}.js`), 'utf8').replaceAll(`-${name}.`, '.'));
   if (glue.some((text) => text !== glue[0])) throw new Error('the two SIMD variants need different JavaScript');
 
+  // It reads its own address for nothing, and bundlers turn that into `self.location`, which an AudioWorklet lacks.
+  const portable_glue = linked('torchlet.js');
+  writeFileSync(portable_glue, glue[0].replaceAll('import.meta.url', "''"));
+
   const { build } = await import('esbuild');
   await build({
     entryPoints: [join(ROOT, 'web', 'index.ts')],
     outfile: join(DIST, 'index.js'),
-    alias: { '#emscripten': linked('torchlet-relaxed.js') },
+    alias: { '#emscripten': portable_glue },
     bundle: true,
     format: 'esm',
     target: 'es2022',
@@ -76,6 +80,16 @@ async function bundle(variants) {
     bundle: true,
     format: 'esm',
     platform: 'node',
+  });
+  await build({
+    entryPoints: [join(ROOT, 'web', 'audio', 'index.ts')],
+    outfile: join(DIST, 'audio', 'index.js'),
+    external: ['../index.js'],
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    minify: true,
+    lineLimit: 160,
   });
   await build({
     entryPoints: [join(ROOT, 'web', 'worker.ts')],

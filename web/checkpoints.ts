@@ -96,13 +96,12 @@ async function open_all(
   controller.signal.throwIfAborted();
 }
 
-/** Opens a source, and its shards if it is an index, and lends them to `read`. */
-async function with_files<Result>(
-  source: Source,
+/** Lets `open` open sources, and gives all their files to `use` before it closes them. */
+async function with_opened<Result>(
   { on_progress, signal }: LoadOptions,
-  read: Reader<Result>,
+  open: (add: (sources: Source[]) => Promise<void>, files: OpenFile[]) => Promise<void>,
+  use: (files: OpenFile[]) => Result,
 ): Promise<Result> {
-  refresh_views();
   signal?.throwIfAborted();
   const controller = new AbortController();
   const abort = (): void => {
@@ -110,24 +109,49 @@ async function with_files<Result>(
   };
   signal?.addEventListener('abort', abort);
 
-  const location = location_of(source);
-  const subject = location === undefined ? 'load' : `load: ${location}`;
   const files: OpenFile[] = [];
   try {
-    await open_all([source], files, on_progress, controller);
-    if (location !== undefined) {
-      const names = lend_files(files, (sizes) => host._shard_names(subject, sizes));
-      const shards = names.map((name) => beside(location, name));
-      await open_all(shards, files, on_progress, controller);
-    }
+    await open((sources) => open_all(sources, files, on_progress, controller), files);
     const size = sum(files.map((file) => file.size));
     on_progress?.(size, size);
     signal?.throwIfAborted();
-    return lend_files(files, (sizes) => read(subject, sizes));
+    return use(files);
   } finally {
     signal?.removeEventListener('abort', abort);
     for (const file of Object.values(files)) await file.close?.();
   }
+}
+
+/** Opens a source, and its shards if it is an index, and lends them to `read`. */
+function with_files<Result>(source: Source, options: LoadOptions, read: Reader<Result>): Promise<Result> {
+  refresh_views();
+  const location = location_of(source);
+  const subject = location === undefined ? 'load' : `load: ${location}`;
+  return with_opened(
+    options,
+    async (add, files) => {
+      await add([source]);
+      if (location === undefined) return;
+      const names = lend_files(files, (sizes) => host._shard_names(subject, sizes));
+      await add(names.map((name) => beside(location, name)));
+    },
+    (files) => lend_files(files, (sizes) => read(subject, sizes)),
+  );
+}
+
+/** The sources' bytes, each in a buffer of its own. This needs no wasm. */
+export async function read_whole(sources: Source[], options: LoadOptions): Promise<Uint8Array[]> {
+  check_options(options, LOAD_OPTIONS);
+  const copy_of = (file: OpenFile): Uint8Array => {
+    const contents = new Uint8Array(file.size);
+    file.read(0, contents);
+    return contents;
+  };
+  return with_opened(
+    options,
+    (add) => add(sources),
+    (files) => files.map(copy_of),
+  );
 }
 
 /** A host function that reads the lent files. */

@@ -28,3 +28,5 @@ export type { DType, Index, Nested, Scalar, TensorData, TypedArray } from './typ
 export * as linalg from './generated/linalg.js';
 /** Special functions, most of which are also in `torch` itself. */
 export * as special from './generated/special.js';
+/** @internal */
+export * as _internal from './internal.js';

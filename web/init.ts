@@ -135,11 +135,14 @@ function packaged_wasm(simd: RuntimeInfo['simd'], has_threads: boolean): URL {
     : new URL('./torchlet-plain.wasm', import.meta.url);
 }
 
-async function download_and_start({ wasm, simd, threads = 1, max_memory }: InitOptions): Promise<void> {
+/** The given wasm file, or else the one that suits this engine. */
+export const download_wasm = ({ wasm, simd }: InitOptions, has_threads = false): Promise<WebAssembly.Module> =>
+  compile(wasm ?? packaged_wasm(simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain'), has_threads));
+
+async function download_and_start(options: InitOptions): Promise<void> {
+  const { threads = 1, max_memory } = options;
   const has_threads = threads > 1 && can_use_threads();
-  const compiled = await compile(
-    wasm ?? packaged_wasm(simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain'), has_threads),
-  );
+  const compiled = await download_wasm(options, has_threads);
 
   const maximum = most_pages(max_memory);
   const memory = new_memory(maximum, has_threads);

@@ -1,7 +1,8 @@
 import * as torch from 'torchlet';
 
 import { read_arguments, read_wav, write_wav } from '../command_line.ts';
-import { denoise, Dtln, SAMPLE_RATE } from './model.ts';
+import { denoise } from './denoise.ts';
+import { Dtln, SAMPLE_RATE } from './model.ts';
 
 const [weights, noisy, clean] = read_arguments('dtln model.pth NOISY.wav CLEAN.wav', 3);
 await torch.init();

@@ -58,16 +58,3 @@ export class Dtln extends nn.Module {
     return this.decoder_conv1.forward(features.mul(mask).transpose(1, 2)).transpose(1, 2);
   }
 }
-
-/** Denoises a clip 128 samples at a time, as a live stream would. The result lags by 384 samples. */
-export function denoise(model: Dtln, audio: Float32Array): Float32Array {
-  const frame = new Float32Array(FRAME);
-  const result = new Float32Array(audio.length + FRAME);
-  for (let start = 0; start < audio.length; start += HOP) {
-    frame.copyWithin(0, HOP).fill(0, FRAME - HOP);
-    frame.set(audio.subarray(start, start + HOP), FRAME - HOP);
-    const cleaned = model.forward(torch.tensor(frame, { shape: [1, 1, FRAME] })).data(new Float32Array(FRAME));
-    cleaned.forEach((sample, at) => (result[start + at] += sample));
-  }
-  return result.subarray(0, audio.length);
-}

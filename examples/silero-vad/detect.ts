@@ -1,5 +1,6 @@
 // Runs the network over a clip, and turns its probabilities into segments.
 import * as torch from 'torchlet';
+import { Framer } from 'torchlet/audio';
 
 import { CONTEXT, HOP, SAMPLE_RATE, type SileroVad, STATE_SIZE } from './model.ts';
 
@@ -8,13 +9,11 @@ const LEAVE_SPEECH = 0.35;
 
 /** The chance of speech in each 32 ms of 16 kHz audio. */
 export function speech_probabilities(model: SileroVad, audio: Float32Array): number[] {
-  const window = new Float32Array(CONTEXT + HOP);
+  const padded = torch.nn.functional.pad(torch.tensor(audio).unsqueeze(0), [0, HOP - 1]);
   const probabilities = [];
   let state = torch.zeros(2, 1, STATE_SIZE);
-  for (let start = 0; start < audio.length; start += HOP) {
-    window.copyWithin(0, HOP).fill(0, CONTEXT);
-    window.set(audio.subarray(start, start + HOP), CONTEXT);
-    const [probability, next] = model.forward(torch.tensor(window, { shape: [1, window.length] }), state);
+  for (const frame of new Framer(CONTEXT + HOP, HOP).forward(padded).unbind(1)) {
+    const [probability, next] = model.forward(frame, state);
     state = next;
     probabilities.push(probability.item());
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ops/elementwise.h"
 #include "ops/window.gen.h"
 
 namespace torchlet::ops {
@@ -22,7 +23,7 @@ Tensor sample(int64_t length, bool periodic, std::optional<DType> dtype, double 
 double cosine_of_turns(double turns) { return std::cos(2 * std::numbers::pi * turns); }
 
 // The modified Bessel function I₀, by its power series.
-double bessel_i0(double x) {
+[[gnu::noinline]] double bessel_i0(double x) {
   double sum = 1;
   double term = 1;
   for (int k = 1; term > sum * 1e-12 && std::isfinite(sum); ++k) {
@@ -63,6 +64,16 @@ TORCHLET_OP("bartlett_window(int window_length, bool periodic=True, *, $FACTORY)
 Tensor bartlett_window(int64_t window_length, bool periodic, std::optional<DType> dtype) {
   return sample(window_length, periodic, dtype,
                 [](double x, double /*a*/, double /*b*/) { return 1 - std::abs((2 * x) - 1); });
+}
+
+/// The modified Bessel function of the first kind and order zero, which shapes Kaiser's window.
+TORCHLET_OP("i0(Tensor self) -> Tensor", torch, method, method_, special)
+Tensor i0(const Tensor& self) {
+  return map_as_floats(self, [](simd::Float4 x) {
+#pragma clang loop unroll(disable)
+    for (int lane = 0; lane < 4; ++lane) x[lane] = static_cast<float>(bessel_i0(x[lane]));
+    return x;
+  });
 }
 
 /// Kaiser's window, which a larger `beta` narrows.

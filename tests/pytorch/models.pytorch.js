@@ -6,7 +6,8 @@ import * as torch from 'torchlet';
 import { describe, expect, inject, test } from 'vitest';
 
 import { read_wav } from '../../examples/command_line.ts';
-import * as dtln from '../../examples/dtln/model.ts';
+import * as dtln from '../../examples/dtln/denoise.ts';
+import { Dtln } from '../../examples/dtln/model.ts';
 import { G2p } from '../../examples/g2p-en/model.ts';
 import { denoise } from '../../examples/gtcrn/denoise.ts';
 import { Gtcrn } from '../../examples/gtcrn/model.ts';
@@ -66,7 +67,7 @@ describe.skipIf(!folder)('the real models in TORCHLET_MODELS', () => {
   });
 
   test('dtln denoises the WAV file', async () => {
-    const model = await loaded(new dtln.Dtln(), 'dtln/model.pth');
+    const model = await loaded(new Dtln(), 'dtln/model.pth');
     expect_close(dtln.denoise(model, noisy_speech()), (await reference_of('dtln'))['stream.audio']);
   });
 

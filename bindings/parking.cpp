@@ -14,7 +14,6 @@ constexpr uint32_t kNotEnclosed = UINT32_MAX;
 
 // All that is needed to make a tensor again. The shape, the strides and any enclosed bytes follow it.
 struct Parcel {
-  uint32_t size;
   uint32_t enclosed_bytes;
   DType dtype;
   uint8_t rank;
@@ -38,17 +37,16 @@ TORCHLET_DIRECT_EXPORT int32_t make_parcel(int32_t handle) {
 
     Storage& storage = tensor.storage();
     const bool encloses = storage.references() == 1 && storage.size() <= kLargestEnclosed;
-    auto* parcel = new (bytes.data()) Parcel{0, encloses ? storage.size() : kNotEnclosed, tensor.dtype(),
+    auto* parcel = new (bytes.data()) Parcel{encloses ? storage.size() : kNotEnclosed, tensor.dtype(),
                                              static_cast<uint8_t>(tensor.dim()), tensor.offset()};
     for (int dim = 0; dim < tensor.dim(); ++dim) {
       parcel->shape()[dim] = tensor.shape()[dim];
       parcel->strides()[dim] = tensor.strides()[dim];
     }
     if (encloses) std::memcpy(parcel->enclosed(), storage.data(), storage.size());
-    parcel->size = (parcel->enclosed() - bytes.data() + (encloses ? storage.size() : 0) + 7) / 8 * 8;
 
     exchange.address = parcel;
-    exchange.length = parcel->size;
+    exchange.length = (parcel->enclosed() - bytes.data() + (encloses ? storage.size() : 0) + 7) / 8 * 8;
     exchange.detail = encloses ? 0 : static_cast<int32_t>(reinterpret_cast<uintptr_t>(&storage));
     return 1;
   });

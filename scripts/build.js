@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { npm_program, ROOT, run } from './run.js';
 import { order_for_gzip } from './size/order.js';
 import { build_environment, install_npm_packages } from './toolchain.js';
+import { assemble_heap_copy, with_shared_memory } from './wasm_files.js';
 
 export const BUILD = join(ROOT, 'build');
 export const VARIANTS = ['relaxed', 'plain'];
@@ -36,18 +37,6 @@ function compile(targets, link_flags) {
 
 /** @param {string} name */
 export const linked = (name) => join(BUILD, 'bindings', name);
-
-/**
- * The same program, importing a shared memory. Nothing else sets a file for threads apart.
- * @param {Buffer} wasm
- */
-function with_shared_memory(wasm) {
-  // A memory import is its kind, its flags, the initial pages in one byte, and the most pages, 65,536.
-  const [MEMORY, HAS_MAXIMUM, IS_SHARED] = [2, 1, 2];
-  const flags = wasm.indexOf(Uint8Array.of(0x80, 0x80, 0x04)) - 2;
-  if (wasm[flags - 1] !== MEMORY || wasm[flags] !== HAS_MAXIMUM) throw new Error("the memory's import was not found");
-  return wasm.with(flags, HAS_MAXIMUM | IS_SHARED);
-}
 
 /** @param {string[]} variants */
 async function bundle(variants) {
@@ -117,6 +106,7 @@ function copy_wasm_files(variants, mode) {
 export async function build_package({ mode = 'release', variants = VARIANTS, other_targets = [] } = {}) {
   install_npm_packages();
   compile([...variants.map((name) => `torchlet-${name}`), ...other_targets], LINK_FLAGS[mode]);
+  assemble_heap_copy();
   mkdirSync(DIST, { recursive: true });
   await bundle(variants);
   copy_wasm_files(variants, mode);

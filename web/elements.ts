@@ -40,8 +40,12 @@ export function copy_out(tensor: Handle, into?: TypedArray): TypedArray {
       );
     }
 
-    const result = into ?? new dtype.array(length);
-    if (dtype.array === Float32Array && length <= FEW) {
+    const is_few = dtype.array === Float32Array && length <= FEW;
+    // Made from another array, a new one is not first filled with zeros.
+    if (!into && !is_few) return new (dtype.array as Float32ArrayConstructor)(exposed_view(dtype) as Float32Array);
+
+    const result = into ?? new Float32Array(length);
+    if (is_few) {
       const first = read_exchange(Exchange.address) >>> 2;
       for (let at = 0; at < length; at += 1) result[at] = floats[first + at]!;
     } else {

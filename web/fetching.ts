@@ -1,9 +1,9 @@
 // Reads a URL or, in Node, a path. Nothing here runs at import, since an AudioWorklet has none of it.
 import type * as FileSystem from 'node:fs/promises';
 
-/** Node's file system, found without an import that bundlers would try to resolve. */
-export const node_files = (): typeof FileSystem | undefined =>
-  (globalThis as Partial<typeof globalThis>).process?.getBuiltinModule?.('node:fs/promises');
+import { node_module } from './node.js';
+
+export const node_files = (): typeof FileSystem | undefined => node_module('node:fs/promises');
 
 /** What to give Node's file system, if `location` is a file. */
 export function file_path(location: string | URL): string | URL | undefined {

@@ -1,6 +1,7 @@
 // A tensor's tie to wasm memory. It is resident (it has a handle), parked (see `parking.ts`), or freed.
 import type { SharedStorage } from './parking.js';
 import { core } from './runtime.js';
+import type { Stash } from './stash.js';
 
 /** Why a tensor was freed. */
 export const enum Freed {
@@ -28,10 +29,10 @@ export class Handle {
   _kept = false;
   /** @internal A scope would have freed it, had a search been worth its time. */
   _unsettled = false;
-  /** @internal Where its description lies while it is parked. */
-  _parcels: Int32Array | null = null;
+  /** @internal Its description while it is parked. */
+  _parcel: Stash | null = null;
   /** @internal */
-  _parcel_start = 0;
+  _parcel_size = 0;
   /** @internal Its storage while it is parked, unless that is in the parcel. */
   _storage: SharedStorage | null = null;
 }

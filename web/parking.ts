@@ -1,13 +1,15 @@
 // Moves a tensor that only JavaScript refers to into JavaScript's memory, where the garbage collector sees its weight,
 // and back when it is next used. Finalizers could not do this: they run only between tasks.
 import { give_handle, type Handle, PARKED, take_handle } from './handle.js';
-import { bytes, checked, core, Exchange, exposed_bytes, read_exchange, refresh_views, words } from './runtime.js';
+import { checked, core, Exchange, read_exchange, refresh_views } from './runtime.js';
+import { type Stash, stash, unstash, VECTOR_BYTES } from './stash.js';
 import { borrow_request } from './wire.js';
 
 /** A storage that parked tensors share. It is in wasm while anything there refers to it, and otherwise in `contents`. */
 export interface SharedStorage {
   address: number;
-  contents: Uint8Array | null;
+  contents: Stash | null;
+  size: number;
   /** How many parked tensors refer to it, counting any that have been collected. */
   parked: number;
 }
@@ -15,35 +17,11 @@ export interface SharedStorage {
 /** The shared storages that are in wasm, by address, the longest unchecked first. */
 const in_wasm = new Map<number, SharedStorage>();
 
-// An ArrayBuffer for each small tensor would cost more than the op that made it. So parcels of a similar size share
-// one, and a tensor that lives on holds at most a few times its own size.
-const PARCELS_PER_SLAB = 16;
-const SMALLEST_PARCEL_WORDS = 32;
-const slabs = Array.from({ length: 32 }, () => ({ words: new Int32Array(0), used: 0, source: new Int32Array(0) }));
-
-function store_parcel(tensor: Handle): void {
-  const from = read_exchange(Exchange.address) >>> 2;
-  const length = read_exchange(Exchange.length) >>> 2;
-  const size_class = 32 - Math.clz32(Math.max(length, SMALLEST_PARCEL_WORDS) - 1);
-  const slab = slabs[size_class]!;
-  if (slab.used + length > slab.words.length) {
-    slab.words = new Int32Array(PARCELS_PER_SLAB << size_class);
-    slab.used = 0;
-  }
-
-  // C++ always writes the parcel in one place, so a view of it serves until memory grows.
-  if (slab.source.length !== length) slab.source = words.subarray(from, from + length);
-  slab.words.set(slab.source, slab.used);
-  tensor._parcels = slab.words;
-  tensor._parcel_start = slab.used;
-  slab.used += length;
-}
-
 function share_storage(address: number): SharedStorage {
   let storage = in_wasm.get(address);
   if (!storage) {
     core.retain_storage(address);
-    storage = { address, contents: null, parked: 0 };
+    storage = { address, contents: null, size: 0, parked: 0 };
     in_wasm.set(address, storage);
   }
   storage.parked += 1;
@@ -61,7 +39,8 @@ function move_out_if_unshared(storage: SharedStorage): boolean {
   const is_unshared = core.expose_if_unshared(storage.address) > 0;
   refresh_views();
   if (is_unshared) {
-    storage.contents = exposed_bytes().slice();
+    storage.size = read_exchange(Exchange.length);
+    storage.contents = stash(read_exchange(Exchange.address), storage.size);
     leave_wasm(storage);
   }
   return is_unshared;
@@ -73,7 +52,8 @@ export function park(tensor: Handle): boolean {
   refresh_views();
   if (!is_alone) return false;
 
-  store_parcel(tensor);
+  tensor._parcel_size = read_exchange(Exchange.length);
+  tensor._parcel = stash(read_exchange(Exchange.address), tensor._parcel_size);
   const address = read_exchange(Exchange.detail);
   tensor._storage = address === 0 ? null : share_storage(address);
   take_handle(tensor, PARKED);
@@ -85,20 +65,15 @@ export function park(tensor: Handle): boolean {
 export function unpark(tensor: Handle): void {
   const storage = tensor._storage;
   if (storage?.contents) {
-    checked(core.allocate_storage(storage.contents.length));
-    bytes.set(storage.contents, read_exchange(Exchange.address));
+    checked(core.allocate_storage(storage.size));
+    unstash(storage.contents, read_exchange(Exchange.address));
     storage.contents = null;
     storage.address = read_exchange(Exchange.detail);
     in_wasm.set(storage.address, storage);
   }
 
-  const parcels = tensor._parcels!;
-  const length = parcels[tensor._parcel_start]! >>> 2;
-  const start = borrow_request(length);
-  words.set(
-    parcels.subarray(tensor._parcel_start, tensor._parcel_start + length),
-    (read_exchange(Exchange.request) >>> 2) + start,
-  );
+  const start = borrow_request((tensor._parcel_size + VECTOR_BYTES) / 4);
+  unstash(tensor._parcel!, read_exchange(Exchange.request) + 4 * start);
   give_handle(tensor, checked(core.open_parcel(start, storage?.address ?? 0)));
   drop_parcel(tensor);
 }
@@ -106,7 +81,7 @@ export function unpark(tensor: Handle): void {
 /** Forgets what a parked tensor was. */
 export function drop_parcel(tensor: Handle): void {
   const storage = tensor._storage;
-  tensor._parcels = tensor._storage = null;
+  tensor._parcel = tensor._storage = null;
   if (!storage) return;
   storage.parked -= 1;
   if (storage.parked === 0 && storage.address !== 0) leave_wasm(storage);

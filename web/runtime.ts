@@ -51,7 +51,7 @@ export let floats = new Float32Array(0);
 
 export let max_bytes = 0;
 
-let memory: WebAssembly.Memory | undefined;
+export let memory: WebAssembly.Memory | undefined;
 let exchange = 0;
 
 export function refresh_views(): void {
@@ -80,12 +80,6 @@ export const read_exchange = (word: Exchange): number => words[exchange + word]!
 
 /** The total size of the storages in wasm memory. */
 export const live_bytes = (): number => doubles[read_exchange(Exchange.live_bytes) >>> 3]!;
-
-/** The block that the last call pointed out. It is valid until the next one. */
-export function exposed_bytes(): Uint8Array {
-  const address = read_exchange(Exchange.address);
-  return bytes.subarray(address, address + read_exchange(Exchange.length));
-}
 
 const ERROR_CLASSES = [Error, TypeError, RangeError];
 

@@ -97,6 +97,7 @@ export function refuse_promise(result: unknown, what: string): void {
  * or marks with `keep()`.
  */
 export function scope<Result>(body: () => Result): Result {
+  if (typeof body !== 'function') throw new TypeError(`scope: argument 'body' must be a function, got ${typeof body}`);
   const opened = open_scope();
   let result: Result | undefined;
   try {

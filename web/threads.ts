@@ -2,6 +2,7 @@
 import type * as WorkerThreads from 'node:worker_threads';
 
 import * as host from './generated/host.js';
+import { node_module } from './node.js';
 import type { Order } from './worker.js';
 
 interface Thread {
@@ -12,12 +13,9 @@ interface Thread {
   unref?(): void;
 }
 
-const node_threads = (): typeof WorkerThreads | undefined =>
-  (globalThis as Partial<typeof globalThis>).process?.getBuiltinModule?.('node:worker_threads');
-
 /** Browsers share memory only on a cross-origin isolated page, and a worklet cannot start workers. */
 export const can_use_threads = (): boolean =>
-  node_threads() !== undefined || (typeof Worker === 'function' && globalThis.crossOriginIsolated);
+  node_module('node:worker_threads') !== undefined || (typeof Worker === 'function' && globalThis.crossOriginIsolated);
 
 function start_node_thread(threads: typeof WorkerThreads): Thread {
   // The process's own flags, such as --input-type, are not for this file.
@@ -65,7 +63,7 @@ export async function start_workers(
   const threads: Thread[] = [];
   let is_running = false;
   try {
-    const node = node_threads();
+    const node = node_module('node:worker_threads');
     while (threads.length < count) threads.push(node ? start_node_thread(node) : start_web_thread());
 
     // Making an instance resets the program's static data, so every worker does that before anything has run.

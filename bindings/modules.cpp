@@ -1,6 +1,7 @@
 // The module tree, for `web/module.ts`.
 #include "bindings/modules.gen.h"
 #include "bindings/wire.h"
+#include "graph/quantization.h"
 #include "nn/cloner.h"
 #include "nn/containers.h"
 
@@ -168,6 +169,13 @@ void zero_grad(nn::Module& module, bool set_to_none) { module.zero_grad(set_to_n
 
 TORCHLET_OP("is_serializable(Module module) -> bool")
 bool is_serializable(nn::Module& module) { return module.is_serializable(); }
+
+TORCHLET_OP("quantize_dynamic(Module model, Any[] parts) -> ()")
+void quantize_parts(nn::Module& model, ValueList parts) {
+  std::vector<Module*> chosen;
+  for (const Value& part : parts) chosen.push_back(nn::to_module(part).get());
+  quantize_dynamic(model, chosen);
+}
 
 /// Copies modules and tensors together, keeping whatever they share. The modules come back as handles.
 TORCHLET_OP("clone(Any[] modules, Tensor[] tensors) -> (int[], Tensor[])")

@@ -12,9 +12,13 @@ torchlet_source(pthreadpool
 function(torchlet_xnnpack variant gemm_suffix)
   set(kernels
     f32-gemm/gen/f32-gemm-4x8-${gemm_suffix}-loadsplat.c
-    f32-igemm/gen/f32-igemm-4x8-${gemm_suffix}-loadsplat.c
     x32-packw/gen/x32-packw-x8-gemm-goi-wasmsimd-u4.c
     x32-transposec/gen/x32-transposec-4x4-reuse-mov-wasmsimd.c)
+  if(gemm_suffix MATCHES relaxed)
+    list(APPEND kernels
+      qd8-f32-qc8w-gemm/gen/qd8-f32-qc8w-gemm-2x8c8-minmax-wasmsdot.c
+      qd8-f32-qc8w-gemm/gen/qd8-f32-qc8w-gemm-2x8c8-minmax-wasmusdot.c)
+  endif()
   list(TRANSFORM kernels PREPEND ${xnnpack_SOURCE}/src/)
 
   add_library(xnnpack_${variant} STATIC EXCLUDE_FROM_ALL ${kernels})

@@ -5,6 +5,7 @@
 
 #include "functions.gen.h"
 #include "graph/exported_program.h"
+#include "graph/quantization.h"
 #include "io/checkpoint.h"
 #include "layers.gen.h"
 #include "nn/containers.h"

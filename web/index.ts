@@ -20,6 +20,7 @@ export * as export from './export.js';
 /** Fourier transforms of any length. */
 export * as fft from './generated/fft.js';
 export { type OpTime, type Profile, profile } from './profile.js';
+export { type QuantizationOptions, type QuantizationSpec, quantize_dynamic } from './quantization.js';
 export { scope } from './scope.js';
 export type { Source } from './sources.js';
 export { tensor, type TensorOptions } from './tensor_from.js';

@@ -85,6 +85,33 @@ Tensors ExportedProgram::find_state() const {
   return tensors;
 }
 
+Tensors ExportedProgram::specialise(Graph& graph, const Tensors& state, const Passes& passes) const {
+  graph = program_->graph;
+  Values by_register(static_cast<size_t>(graph.register_count));
+  for (size_t at = 0; at < state.size(); ++at) by_register[program_->state[at].holder] = state[at];
+  return optimise(graph, by_register, passes);
+}
+
+void ExportedProgram::collect_operands(Tensors& operands) {
+  compiled_ = nullptr;
+  Graph graph;
+  const Tensors fixed = specialise(graph, find_state(), {.fuse_products = false});
+  const auto add = [&](const Value& value) {
+    if (!value.is_tensor() || value.to_tensor().dim() != 2) return;
+    const auto storage_of = [](const Tensor& tensor) { return &tensor.storage(); };
+    if (std::ranges::count(fixed, storage_of(value.to_tensor()), storage_of) > 0) operands.push_back(value.to_tensor());
+  };
+
+  for (const Node& node : graph.nodes) {
+    if (!node.is_one_of(" linear embedding lstm gru rnn_tanh rnn_relu lstm_cell gru_cell rnn_tanh_cell rnn_relu_cell "))
+      continue;
+    for (const auto& [name, source] : node.arguments) {
+      if (!source.is_constant() || !is_among(name, " weight params w_ih w_hh ")) continue;
+      for (const Value& value : source.value.is_list() ? source.value.items() : std::span(&source.value, 1)) add(value);
+    }
+  }
+}
+
 ExportedProgram::Compiled& ExportedProgram::compiled() {
   if (compiled_ && compiled_->generation != nn::Slots::generation()) {
     const auto is_same = [](const Tensor& first, const Tensor& second) { return first.is_same(second); };
@@ -97,11 +124,9 @@ ExportedProgram::Compiled& ExportedProgram::compiled() {
     return *compiled_;
 
   compiled_ = nullptr;
-  Graph graph = program_->graph;
+  Graph graph;
   Tensors state = find_state();
-  Values by_register(static_cast<size_t>(graph.register_count));
-  for (size_t at = 0; at < state.size(); ++at) by_register[program_->state[at].holder] = state[at];
-  Tensors fixed = optimise(graph, by_register, passes_);
+  Tensors fixed = specialise(graph, state, passes_);
 
   Vector<uint64_t> versions(fixed.size());
   std::ranges::transform(fixed, versions.begin(), version_of);

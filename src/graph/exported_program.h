@@ -33,6 +33,9 @@ class ExportedProgram final : public nn::Module {
   /// The ops that run, once optimised.
   std::vector<std::string> planned_ops();
 
+  /// Adds the weights of the products and embeddings, as [channels, depth] views, and drops the plan.
+  void collect_operands(Tensors& operands);
+
   void dispose() override;
 
  private:
@@ -42,6 +45,8 @@ class ExportedProgram final : public nn::Module {
   nn::ModulePtr clone_class() const override;
 
   Tensors find_state() const;
+  /// Optimises a copy of the graph for `state`, and gives the tensors that it assumes unchanged.
+  Tensors specialise(Graph& graph, const Tensors& state, const Passes& passes) const;
   /// Compiles again if a tensor has been replaced, or one that was folded has been written to.
   Compiled& compiled();
 

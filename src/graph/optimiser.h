@@ -15,6 +15,8 @@ struct Passes {
   bool fuse_activations = true;
   /// Runs a product with a weight, and the bias added to it, as `linear`, which keeps them packed.
   bool pack_products = true;
+  /// Runs the products that share an input as one, a GELU inside its product, and a residual add inside its norm.
+  bool fuse_products = true;
 };
 
 /// Puts the state into the graph, and optimises it. `state` has the tensor for each register that holds a parameter,

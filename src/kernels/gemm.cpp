@@ -1,32 +1,120 @@
 #include "kernels/gemm.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "kernels/gemv.h"
+#include "kernels/parallel.h"
+#include "kernels/quantized_product.h"
+#include "kernels/simd.h"
 #include "kernels/xnnpack.h"
 
 namespace torchlet::kernels {
+namespace {
 
-void gemm(size_t rows, const float* input, size_t input_stride, const PackedMatrix& matrix, float* output,
-          size_t output_stride) {
-  using xnnpack::kTileRows;
-  // XNNPACK's kernel needs a depth; without one, `gemv` writes the bias.
-  const size_t tiled_rows = matrix.depth() == 0 ? 0 : rows / kTileRows * kTileRows;
+using xnnpack::kTileRows;
 
-  const size_t block = tiled_rows > kTileRows ? matrix.block_columns() : matrix.columns();
-  for (size_t column = 0; tiled_rows > 0 && column < matrix.columns(); column += block) {
-    for (size_t row = 0; row < tiled_rows; row += kTileRows) {
-      xnnpack::kGemm(kTileRows, std::min(block, matrix.columns() - column), matrix.depth() * sizeof(float),
-                     input + (row * input_stride), input_stride * sizeof(float), matrix.panel(column),
-                     output + (row * output_stride) + column, output_stride * sizeof(float),
-                     PackedMatrix::kPanelColumns * sizeof(float), &xnnpack::kNoParameters);
+constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
+// More rows than this are split into even bands, which stay in cache and give threads a share of a narrow matrix.
+constexpr size_t kMostBandRows = 256;
+
+size_t count_parts(size_t count, size_t part) { return (count + part - 1) / part; }
+
+// The work is a list of items: for each band of rows, each matrix's panels.
+struct Work {
+  size_t rows;
+  size_t band_rows;
+  const float* input;
+  size_t input_stride;
+  const QuantizedRows* quantized;
+  std::span<const ProductOutput> products;
+  Loop activation;
+
+  void operator()(size_t begin, size_t end, size_t /*thread*/) const {
+    size_t item = 0;
+    for (size_t row = 0; item < end; row += band_rows) {
+      for (const ProductOutput& product : products) {
+        const size_t first = item;
+        item += count_parts(product.matrix->columns(), kPanelColumns);
+        if (item <= begin || first >= end) continue;
+        multiply_band(product, row, std::min(row + band_rows, rows), (std::max(begin, first) - first) * kPanelColumns,
+                      std::min((end - first) * kPanelColumns, product.matrix->columns()));
+      }
     }
   }
 
-  for (size_t row = tiled_rows; row < rows; row += kGemvRows) {
-    gemv(std::min(kGemvRows, rows - row), input + (row * input_stride), input_stride, matrix, {0, matrix.depth()},
-         output + (row * output_stride), output_stride);
+  [[gnu::noinline]] void multiply_band(const ProductOutput& product, size_t first_row, size_t end_row,
+                                       size_t first_column, size_t end_column) const {
+    const size_t block = rows > kTileRows ? product.matrix->block_columns() : end_column;
+    for (size_t column = first_column; column < end_column; column += block) {
+      const PackedMatrix part = product.matrix->part(column, std::min(block, end_column - column));
+      for (size_t row = first_row; row < end_row; row += kTileRows) {
+        multiply_tile(row, std::min(kTileRows, end_row - row), part,
+                      product.output + (row * product.output_stride) + column, product.output_stride);
+      }
+    }
   }
+
+  void multiply_tile(size_t first_row, size_t count, const PackedMatrix& matrix, float* output,
+                     size_t output_stride) const {
+    const float* own_input = input + (first_row * input_stride);
+    const size_t columns = matrix.columns();
+    if (matrix.quantized() != nullptr) {
+      quantized->multiply(first_row, count, *matrix.quantized(), matrix.first_column(), columns, output, output_stride);
+    } else if (count == kTileRows && matrix.depth() > 0) {
+      xnnpack::kGemm(kTileRows, columns, matrix.depth() * sizeof(float), own_input, input_stride * sizeof(float),
+                     matrix.panel(0), output, output_stride * sizeof(float), kPanelColumns * sizeof(float),
+                     &xnnpack::kNoParameters);
+    } else {
+      // XNNPACK's kernel needs a depth; without one, `gemv` writes the bias.
+      for (size_t row = 0; row < count; row += kGemvRows) {
+        gemv(std::min(kGemvRows, count - row), own_input + (row * input_stride), input_stride, matrix,
+             {0, matrix.depth()}, output + (row * output_stride), output_stride);
+      }
+    }
+
+    const float* bias = matrix.separate_bias();
+    for (size_t row = 0; row < count; ++row, output += output_stride) {
+      for (size_t at = 0; bias != nullptr && at < columns; at += simd::kLanes)
+        simd::store(output + at, simd::load(output + at) + simd::load(bias + at), columns - at);
+      const void* sums = output;
+      if (activation != nullptr) activation(columns, &sums, output, nullptr);
+    }
+  }
+};
+
+}  // namespace
+
+void gemm(size_t rows, const float* input, size_t input_stride, const PackedMatrix& matrix, float* output,
+          size_t output_stride) {
+  // A stream's step is too short to plan, and its weights are in this core's cache.
+  constexpr size_t kMostCachedWeights = size_t{1} << 18;
+  if (rows > 0 && rows <= kGemvRows && matrix.quantized() == nullptr &&
+      matrix.depth() * matrix.columns() <= kMostCachedWeights) {
+    gemv(rows, input, input_stride, matrix, {0, matrix.depth()}, output, output_stride);
+    return;
+  }
+  const ProductOutput product{&matrix, output, output_stride};
+  gemm(rows, input, input_stride, std::span(&product, 1), nullptr);
+}
+
+void gemm(size_t rows, const float* input, size_t input_stride, std::span<const ProductOutput> products,
+          Loop activation) {
+  if (rows == 0) return;
+  const size_t depth = products[0].matrix->depth();
+  std::optional<QuantizedRows> quantized;
+  size_t panels = 0;
+  for (const ProductOutput& product : products) {
+    panels += count_parts(product.matrix->columns(), kPanelColumns);
+    if (product.matrix->quantized() != nullptr && !quantized) quantized.emplace(rows, depth, input, input_stride);
+  }
+
+  const size_t band_rows = count_parts(count_parts(rows, count_parts(rows, kMostBandRows)), kTileRows) * kTileRows;
+  // A single row waits on memory, and is worth about as much as a tile.
+  const uint64_t panel_cost = uint64_t{band_rows} * depth * kPanelColumns / (quantized ? sizeof(float) : 1);
+  parallel_for(count_parts(rows, band_rows) * panels, panel_cost,
+               Work{rows, band_rows, input, input_stride, quantized ? &*quantized : nullptr, products, activation});
+  for (const ProductOutput& product : products) product.matrix->turn_around();
 }
 
 }  // namespace torchlet::kernels

@@ -35,7 +35,28 @@ PackedMatrix::PackedMatrix(size_t depth, size_t columns)
     : depth_(depth),
       columns_(columns),
       panels_(Buffer::of<float>(static_cast<int64_t>((columns + kPanelColumns - 1) / kPanelColumns * kPanelColumns) *
-                                (static_cast<int64_t>(depth) + 1))) {}
+                                (static_cast<int64_t>(depth) + 1))),
+      floats_(panels_.data<float>()) {}
+
+PackedMatrix::PackedMatrix(const QuantizedMatrix& quantized, size_t first_column, size_t columns, const float* bias)
+    : depth_(quantized.depth()), columns_(columns), quantized_(&quantized), first_column_(first_column) {
+  static_assert(kPanelColumns == QuantizedMatrix::kPanelColumns);
+  if (bias == nullptr) return;
+  panels_ = Buffer::of<float>(columns);
+  std::copy_n(bias, columns, panels_.data<float>());
+  floats_ = panels_.data<float>();
+}
+
+PackedMatrix PackedMatrix::part(size_t first_column, size_t columns) const {
+  PackedMatrix part;
+  part.depth_ = depth_;
+  part.columns_ = columns;
+  if (floats_ != nullptr) part.floats_ = quantized_ != nullptr ? floats_ + first_column : panel(first_column);
+  part.quantized_ = quantized_;
+  part.first_column_ = first_column_ + first_column;
+  part.is_backwards_ = is_backwards_;
+  return part;
+}
 
 void PackedMatrix::pack(const float* weights, size_t depth_stride, size_t column_stride, const float* bias) {
   if (columns_ == 0) return;
@@ -69,8 +90,9 @@ void PackedMatrix::pack(const float* weights, size_t depth_stride, size_t column
 }
 
 size_t PackedMatrix::block_columns() const {
-  constexpr size_t kBlockFloats = size_t{64} << 10;  // Half of a small second-level cache.
-  return std::max<size_t>(kBlockFloats / panel_floats(), 1) * kPanelColumns;
+  constexpr size_t kBlockBytes = size_t{256} << 10;  // Half of a small second-level cache.
+  const size_t panel_bytes = quantized_ != nullptr ? quantized_->panel_bytes() : panel_floats() * sizeof(float);
+  return std::max<size_t>(kBlockBytes / panel_bytes, 1) * kPanelColumns;
 }
 
 }  // namespace torchlet::kernels

@@ -20,6 +20,9 @@ Tensor Cloner::clone(const Tensor& tensor) {
 
   Storage& storage = tensor.storage();
   Tensor& bytes = tensors_[&storage];
+  // A compact form never changes, so the two can share it.
+  if (Storage::Source* source = storage.source(); !bytes.defined() && source != nullptr && source->compact_size > 0)
+    bytes = Tensor::deferred({storage.size()}, DType::kUInt8, Ref(source));
   if (!bytes.defined()) bytes = Tensor::from_bytes({storage.data(), storage.size()}, {storage.size()}, DType::kUInt8);
   return copy = Tensor::over(Ref(&bytes.storage()), tensor.dtype(), tensor.shape(), tensor.strides(), tensor.offset());
 }

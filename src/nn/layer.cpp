@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "nn/saved_weights.h"
 #include "ops/copy.gen.h"
 #include "ops/profiler.h"
 
@@ -11,7 +12,9 @@ namespace {
 
 std::string describe_shapes(const Module& module) {
   std::string text = "shapes";
-  for (const auto& [name, tensor] : module.state_dict()) text += format(" {}{}", name, tensor.shape());
+  for (const auto& [name, tensor] : module.state_dict()) {
+    if (!name.ends_with(kScaleEnding)) text += format(" {}{}", name, tensor.shape());
+  }
   return text;
 }
 

@@ -3,9 +3,12 @@
 #include "io/elements.h"
 #include "nn/key_matching.h"
 #include "ops/copy.gen.h"
+#include "ops/quantized_weight.h"
 
 namespace torchlet::nn {
 namespace {
+
+using ops::QuantizedWeight;
 
 Value to_dict(const Named<Tensor>& tensors) {
   Entries entries;
@@ -29,8 +32,30 @@ Vector<Assignment> without_overwritten(const Vector<Assignment>& assignments) {
   return kept;
 }
 
-// Does all that can fail.
-Tensor prepare(const Assignment& assignment, const SavedWeights& saved) {
+bool is_saved_as_int8(const Assignment& assignment, const SavedWeights& saved) {
+  return saved[assignment.source].recipe == SavedWeight::Recipe::kQuantized &&
+         assignment.target.dtype() == DType::kFloat32;
+}
+
+void check_quantized(const Module& module) {
+  for (const auto& [path, owner] : module.named_modules()) {
+    for (const Slot& slot : owner->slots()) {
+      if (slot.tensor.defined() && QuantizedWeight::of(slot.tensor) != nullptr) return;
+    }
+  }
+  fail(
+      "the checkpoint has int8 weights and {} has none, so nothing was loaded: quantize it first, with "
+      "torch.quantize_dynamic(model)",
+      module.name());
+}
+
+// A target's new contents, which can be put in place without failing.
+struct Contents {
+  Tensor elements;
+  Ref<QuantizedWeight> quantized;
+};
+
+Tensor read_elements(const Assignment& assignment, const SavedWeights& saved) {
   const Tensor& target = assignment.target;
   if (!can_take_storage(target)) {
     for (int dim = 0; dim < target.dim(); ++dim) {
@@ -42,6 +67,22 @@ Tensor prepare(const Assignment& assignment, const SavedWeights& saved) {
   const bool is_transposed = assignment.owner->name().starts_with("ConvTranspose");
   return saved.read(assignment.source, target.dtype(), is_transposed)
       .restrided(target.shape(), contiguous_strides(target.shape()), 0);
+}
+
+// A quantized checkpoint decides which weights are int8. Of a float one, those are rounded that are int8 now.
+Contents prepare(const Assignment& assignment, const SavedWeights& saved, bool is_checkpoint_quantized) {
+  const SavedWeight& source = saved[assignment.source];
+  if (is_saved_as_int8(assignment, saved)) {
+    return {{},
+            QuantizedWeight::from_parts(io::read_copy(saved.part(source, 0), DType::kInt8),
+                                        io::read_copy(saved.part(source, 1), DType::kFloat32))};
+  }
+  const std::optional<int> channel_dim = QuantizedWeight::channel_dim_of(assignment.target);
+  TORCHLET_CHECK(!channel_dim || source.value.to_tensor().dtype() != DType::kInt8,
+                 "'{}' is int8, but the checkpoint has no '{}{}' that fits it", source.key, source.key, kScaleEnding);
+  const Tensor elements = read_elements(assignment, saved);
+  if (!channel_dim || is_checkpoint_quantized) return {elements, {}};
+  return {{}, QuantizedWeight::from_floats(elements, *channel_dim, source.key)};
 }
 
 }  // namespace
@@ -56,14 +97,23 @@ IncompatibleKeys Module::load_state_dict(const Value& state_dict, const LoadOpti
   const Vector<Assignment> assignments = without_overwritten(matching.assignments);
 
   int64_t bytes = 0;
-  for (const Assignment& assignment : assignments) bytes += assignment.target.nbytes();
+  bool is_checkpoint_quantized = false;
+  for (const Assignment& assignment : assignments) {
+    const Tensor& target = assignment.target;
+    bytes += QuantizedWeight::of(target) != nullptr ? target.numel() : target.nbytes();
+    is_checkpoint_quantized |= is_saved_as_int8(assignment, saved);
+  }
+  if (is_checkpoint_quantized) check_quantized(*this);
   io::expect_to_read(bytes);
-  Tensors weights;
-  for (size_t at = assignments.size(); at-- > 0;) weights.push_back(prepare(assignments[at], saved));
+  Vector<Contents> contents;
+  for (size_t at = assignments.size(); at-- > 0;)
+    contents.push_back(prepare(assignments[at], saved, is_checkpoint_quantized));
 
-  for (size_t at = assignments.size(); const Tensor& weight : weights) {
+  for (size_t at = assignments.size(); const auto& [weight, quantized] : contents) {
     const Tensor& target = assignments[--at].target;
-    if (can_take_storage(target)) {
+    if (quantized) {
+      quantized->store_in(target);
+    } else if (can_take_storage(target)) {
       target.storage().swap_contents(weight.storage());
     } else {
       ops::copy_(target, weight);

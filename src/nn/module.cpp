@@ -1,10 +1,13 @@
 #include "nn/module.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <typeinfo>
 #include <unordered_set>
 
 #include "nn/cloner.h"
+#include "nn/saved_weights.h"
+#include "ops/quantized_weight.h"
 
 namespace torchlet::nn {
 namespace {
@@ -130,9 +133,15 @@ Named<Tensor> Module::named_buffers(bool recurse, bool remove_duplicate) const {
 }
 
 Named<Tensor> Module::state_dict() const {
-  Named<Tensor> state =
-      collect_tensors(*this, true, false, [](const Slot& slot) { return slot.kind != Slot::Kind::kTransientBuffer; });
-  for (auto& [name, tensor] : state) tensor = tensor.alias();
+  const auto is_saved = [](const Slot& slot) { return slot.kind != Slot::Kind::kTransientBuffer; };
+  Named<Tensor> state;
+  for (const auto& [name, tensor] : collect_tensors(*this, true, false, is_saved)) {
+    const std::optional<int> channel_dim = ops::QuantizedWeight::channel_dim_of(tensor);
+    const auto [values, scales] =
+        channel_dim ? ops::QuantizedWeight::of(tensor)->to_parts(*channel_dim) : std::tuple(tensor.alias(), Tensor());
+    state.emplace_back(name, values);
+    if (channel_dim) state.emplace_back(name + kScaleEnding, scales);
+  }
   return state;
 }
 
@@ -185,7 +194,11 @@ Named<std::string> Module::describe_children() const {
 }
 
 std::string Module::repr() const {
-  const std::string extra = extra_repr();
+  std::string extra = extra_repr();
+  const auto is_quantized = [](const Slot& slot) {
+    return slot.tensor.defined() && ops::QuantizedWeight::of(slot.tensor) != nullptr;
+  };
+  if (std::ranges::any_of(slots_, is_quantized)) append_item(extra, "dtype=torch.qint8");
   const Named<std::string> children = describe_children();
   if (children.empty() && extra.find('\n') == std::string::npos) return format("{}({})", name(), extra);
 

@@ -7,6 +7,7 @@
 #include "nn/module.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
+#include "ops/quantized_weight.h"
 #include "ops/reduction.gen.h"
 #include "ops/view.gen.h"
 
@@ -30,6 +31,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {Recipe::kSpectralNorm, {"_orig", "_u", "_v"}},
     {Recipe::kSpectralNorm, {".original", ".0._u", ".0._v"}},
     {Recipe::kPruned, {"_orig", "_mask"}},
+    {Recipe::kQuantized, {"", kScaleEnding}},
     // Before PyTorch 1.0, spectral norm saved its result and no v.
     {Recipe::kStored, {"", "_orig", "_u"}},
 });
@@ -134,12 +136,15 @@ bool SavedWeights::has_fitting_parts(const SavedWeight& weight) const {
   const Tensor first = part(weight, 0);
   if (weight.recipe == Recipe::kWeightNorm) return normed_dims(first, part(weight, 1)).has_value();
   if (weight.recipe == Recipe::kSpectralNorm) return row_dim(first, part(weight, 1), part(weight, 2), false) >= 0;
+  if (weight.recipe == Recipe::kQuantized)
+    return ops::QuantizedWeight::channel_dim_of_parts(first, part(weight, 1)).has_value();
   return first.shape() == part(weight, 1).shape();
 }
 
 Tensor SavedWeights::read(size_t position, DType dtype, bool is_transposed) const {
   const SavedWeight& weight = weights_[position];
-  if (weight.recipe == Recipe::kStored) return io::read_copy(weight.value.to_tensor(), dtype);
+  if (weight.recipe == Recipe::kStored || weight.recipe == Recipe::kQuantized)
+    return io::read_copy(weight.value.to_tensor(), dtype);
 
   const Tensor first = io::read_copy(part(weight, 0), DType::kFloat32);
   const Tensor second = io::read_copy(part(weight, 1), DType::kFloat32);

@@ -8,6 +8,9 @@
 
 namespace torchlet::nn {
 
+/// What follows a quantized weight's key in that of its scales. No tensor's name has a dot, so it clashes with none.
+inline constexpr const char* kScaleEnding = ".scale";
+
 struct SavedWeight {
   /// How the weight comes from its `parts`.
   enum class Recipe : uint8_t {
@@ -15,6 +18,7 @@ struct SavedWeight {
     kWeightNorm,    // From v and g.
     kSpectralNorm,  // From the original, u and v.
     kPruned,        // From the original and a mask.
+    kQuantized,     // From int8 values and their scales.
   };
 
   /// The dotted path through nested dicts and lists.
@@ -35,13 +39,13 @@ class SavedWeights {
   const SavedWeight& operator[](size_t position) const { return weights_[position]; }
 
   /// A row-major copy of a weight, in a storage of its own. `is_transposed` says that it is a transposed
-  /// convolution's, whose spectral norm takes dimension 1 as the rows.
+  /// convolution's, whose spectral norm takes dimension 1 as the rows. A quantized weight gives only its values.
   Tensor read(size_t position, DType dtype, bool is_transposed) const;
+  Tensor part(const SavedWeight& weight, size_t index) const { return weights_[weight.parts[index]].value.to_tensor(); }
 
  private:
   bool add_entries(const std::string& path, const Value& value);
   void add_derived_from(size_t position, const io::NameIndex& positions);
-  Tensor part(const SavedWeight& weight, size_t index) const { return weights_[weight.parts[index]].value.to_tensor(); }
   bool has_fitting_parts(const SavedWeight& weight) const;
 
   Vector<SavedWeight> weights_;

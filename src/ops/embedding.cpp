@@ -5,6 +5,7 @@
 #include "ops/creation.gen.h"
 #include "ops/embedding.gen.h"
 #include "ops/layout.h"
+#include "ops/quantized_weight.h"
 #include "ops/selection.h"
 #include "ops/statistics.gen.h"
 #include "ops/view.gen.h"
@@ -88,6 +89,10 @@ Tensor embedding(const Tensor& input, const Tensor& weight, std::optional<int64_
                  std::optional<double> max_norm, double norm_type, bool /*scale_grad_by_freq*/, bool /*sparse*/) {
   check_table(input, weight, padding_idx);
   if (max_norm) limit_norms(weight, input, *max_norm, norm_type);
+  if (QuantizedWeight* quantized = QuantizedWeight::of(weight)) {
+    if (const auto first = quantized->first_channel_of(weight))
+      return quantized->look_up(input, *first, weight.size(0));
+  }
   return read_slices({weight, {0}, {input}}, Negatives::kRefused);
 }
 

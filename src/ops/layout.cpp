@@ -2,6 +2,8 @@
 
 #include <typeinfo>
 
+#include "ops/quantized_weight.h"
+
 namespace torchlet::ops {
 namespace {
 
@@ -114,6 +116,8 @@ Located locate(const Tensor& tensor) {
       return located;
     }
     located.strides = tensor.strides();
+  } else if (QuantizedWeight* quantized = QuantizedWeight::of(tensor)) {
+    return quantized->read(tensor);
   }
   located.data = const_cast<std::byte*>(tensor.data<std::byte>());
   located.owner = Ref<Shared>(&tensor.storage());
@@ -136,6 +140,7 @@ Located locate_for_writing(const Tensor& tensor) {
                    "Got shape {} with strides {}",
                    tensor.shape(), tensor.strides());
   }
+  if (tensor.numel() > 0 && QuantizedWeight::of(tensor) != nullptr) tensor.storage().mutable_data();
   Located located = locate(tensor);
   tensor.storage().mark_written();
   return located;
@@ -181,7 +186,7 @@ Tensor empty_for(TensorList inputs, const Dims& shape, DType dtype) {
 
 const std::byte* detail::row_major(const Tensor& tensor, DType dtype, Ref<Shared>& owner) {
   if (!tensor.defined()) return nullptr;
-  if (tensor.dtype() == dtype && tensor.is_contiguous() && !is_channels_last(tensor)) [[likely]] {
+  if (tensor.dtype() == dtype && tensor.is_contiguous() && tensor.storage().source() == nullptr) [[likely]] {
     owner = Ref<Shared>(&tensor.storage());
     return tensor.numel() == 0 ? tensor.storage().data() : tensor.data<std::byte>();
   }

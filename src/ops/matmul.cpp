@@ -11,6 +11,7 @@
 #include "ops/matmul.gen.h"
 #include "ops/matrix_batch.h"
 #include "ops/packed_weights.h"
+#include "ops/quantized_weight.h"
 #include "ops/selection.h"
 #include "ops/view.gen.h"
 
@@ -104,7 +105,7 @@ Tensor multiply_matrices(const Tensor& left, const Tensor& right) {
     const int64_t rows = left.numel() / left.size(-1);
     // A product must repeat exactly, so the packed copy replaces only the kernels that add in its order.
     const bool adds_in_order = right.size(1) > 1 && (rows > kernels::kMostUnpackedRows || right.stride(0) != 1);
-    if (adds_in_order && is_lasting(right)) return linear(left, t(right));
+    if (QuantizedWeight::of(right) != nullptr || (adds_in_order && is_lasting(right))) return linear(left, t(right));
     if (rows != left.size(-2)) return view(multiply_matrices(reshape(left, {rows, left.size(-1)}), right), shape);
   }
   Tensor result = Tensor::empty(shape);

@@ -3,6 +3,7 @@
 #include <typeinfo>
 
 #include "ops/layout.h"
+#include "ops/quantized_weight.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
@@ -40,9 +41,26 @@ struct Entry final : PackedWeights {
   Dims strides;
   BiasKey bias;
   Arrangement arrange;
+  /// What an int8 matrix borrows.
+  Ref<QuantizedWeight> quantized;
 };
 
+// Nothing for a weight that is not quantized along its rows, which is then packed from its floats.
+Ref<Entry> borrow_quantized(const Tensor& weight, const Tensor& bias) {
+  QuantizedWeight* whole = QuantizedWeight::of(weight);
+  const std::optional<size_t> first = whole != nullptr ? whole->first_channel_of(weight) : std::nullopt;
+  if (!first) return {};
+
+  const auto columns = static_cast<size_t>(weight.shape()[0]);
+  const bool starts_panel = *first % kernels::PackedMatrix::kPanelColumns == 0;
+  Ref<Entry> entry = make_ref<Entry>(weight, bias, nullptr);
+  entry->quantized = starts_panel ? Ref(whole) : whole->narrow(*first, columns);
+  entry->groups.emplace_back(entry->quantized->matrix(), starts_panel ? *first : 0, columns, Dense<float>(bias).data());
+  return entry;
+}
+
 [[gnu::noinline]] Ref<Entry> pack(const Tensor& given, const Tensor& bias, int64_t groups, Arrangement arrange) {
+  if (Ref<Entry> entry = borrow_quantized(given, bias)) return entry;
   const Tensor weight = arrange != nullptr ? arrange(given, groups) : given;
   const auto columns = static_cast<size_t>(weight.shape()[0] / groups);
   const auto depth = static_cast<size_t>(weight.shape().slice(1).product());

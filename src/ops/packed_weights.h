@@ -17,6 +17,7 @@ using Arrangement = Tensor (*)(const Tensor& weight, int64_t groups);
 
 /// Packs a float32 `weight` [outputs, inputs, kernel...] and `bias` [outputs] or `None`, whose shapes the caller has
 /// checked. Each of `groups` matrices has its share of the outputs as columns, and [kernel..., inputs] as depth.
+/// A quantized matrix stays int8.
 Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups = 1,
                                   Arrangement arrange = nullptr);
 

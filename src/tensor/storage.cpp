@@ -15,14 +15,21 @@ Storage::Storage(int64_t size) : size_(static_cast<size_t>(size)), buffer_(size)
 Storage::Storage(int64_t size, Ref<Source> source)
     : size_(static_cast<size_t>(size)), source_(std::move(source)), version_(++last_version) {
   Buffer::check_size(size);
-  total_bytes += static_cast<double>(size_);
+  count(1);
 }
 
-Storage::~Storage() { total_bytes -= static_cast<double>(size_); }
+Storage::~Storage() { count(-1); }
+
+void Storage::count(double sign) const {
+  const bool is_compact = source_ && source_->compact_size > 0;
+  total_bytes += sign * (is_compact ? source_->compact_size + buffer_.size() : size_);
+}
 
 void Storage::set_source(Ref<Source> source) {
+  count(-1);
   source_ = std::move(source);
   buffer_ = Buffer();
+  count(1);
   mark_written();
 }
 
@@ -35,6 +42,10 @@ void Storage::swap_contents(Storage& other) {
 
 void Storage::mark_written() {
   version_ = ++last_version;
+  if (source_ && buffer_.data() != nullptr) [[unlikely]] {
+    total_bytes -= source_->compact_size;
+    source_ = {};
+  }
   if (derived_) [[unlikely]]
     derived_ = {};
 }
@@ -42,10 +53,13 @@ void Storage::mark_written() {
 const double& Storage::live_bytes() { return total_bytes; }
 
 void Storage::fill_from_source() {
+  if (buffer_.data() != nullptr) return;
   Buffer filled(size_);
   source_->fill(filled.data(), size_);
+  count(-1);
   buffer_ = std::move(filled);
-  source_ = {};
+  if (source_->compact_size == 0) source_ = {};
+  count(1);
 }
 
 }  // namespace torchlet

@@ -16,6 +16,9 @@ class Storage final : public Shared {
    public:
     /// Writes all `size` bytes. If it throws, the storage is as it was.
     virtual void fill(std::byte* destination, size_t size) = 0;
+
+    /// Above 0 for a smaller form of the contents, such as int8 weights, which stays until they are written to.
+    size_t compact_size = 0;
   };
 
   /// Something computed from the contents, such as packed weights. It dies when they change.
@@ -42,7 +45,7 @@ class Storage final : public Shared {
     return buffer_.data();
   }
 
-  /// What will produce the contents, or null once they exist.
+  /// What will produce the contents, or null once they exist, unless it is a compact form of them.
   Source* source() const { return source_.get(); }
   /// Discards the contents in favour of a source's.
   void set_source(Ref<Source> source);
@@ -61,6 +64,8 @@ class Storage final : public Shared {
 
  private:
   void fill_from_source();
+  /// Adds `sign` times this storage's share to `live_bytes`.
+  void count(double sign) const;
 
   size_t size_;
   Buffer buffer_;

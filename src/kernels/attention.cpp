@@ -74,10 +74,10 @@ Attention::Attention(const AttentionPlan& plan)
   values_.emplace(plan.keys, plan.value_features);
 }
 
-void Attention::run(const AttentionHead& head) {
+void Attention::run(const AttentionHead& head, size_t begin, size_t end) {
   if (keys_) pack(head);
-  for (size_t first = 0; first < plan_.queries; first += kTileRows) {
-    const size_t rows = std::min(kTileRows, plan_.queries - first);
+  for (size_t first = begin; first < end; first += kTileRows) {
+    const size_t rows = std::min(kTileRows, end - first);
     const size_t visible = plan_.is_causal ? std::min(first + rows, plan_.keys) : plan_.keys;
     score(head, first, rows, visible);
 

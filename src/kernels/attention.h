@@ -43,7 +43,8 @@ class Attention {
   /// There must be at least one key.
   explicit Attention(const AttentionPlan& plan);
 
-  void run(const AttentionHead& head);
+  /// Computes the outputs of the queries from `begin` to `end`.
+  void run(const AttentionHead& head, size_t begin, size_t end);
 
  private:
   void pack(const AttentionHead& head);

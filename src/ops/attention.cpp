@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/attention.h"
+#include "kernels/parallel.h"
 #include "ops/attention.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/generator.h"
@@ -25,6 +26,36 @@ Dims batch_with_heads_of(const Tensor& query, const Tensor& tensor) {
   return batch;
 }
 
+// The batch is left to `MatrixBatch`, since all the heads' scores together may be more than a tensor can count.
+Tensor spread_mask(const Tensor& mask, const Dims& batch, int64_t queries, int64_t keys) {
+  const Dims own = mask.dim() > 2 ? batch_shape(mask) : Dims();
+  TORCHLET_CHECK(broadcast_shapes(own, batch) == batch, "the mask must broadcast to {}, got shape {}",
+                 matrix_shape(batch, queries, keys), mask.shape());
+  return expand(mask, matrix_shape(own, queries, keys));
+}
+
+// Threads share bands of queries, so that one long head is shared too.
+template <class FindHead>
+void run_heads(const kernels::AttentionPlan& plan, size_t heads, const FindHead& find_head) {
+  constexpr size_t kBandQueries = 128;
+  constexpr uint64_t kExponentialCost = 16;
+  const size_t bands = (plan.queries + kBandQueries - 1) / kBandQueries;
+  // Dropout's draws come from one sequence, and so from one thread.
+  const uint64_t band_cost = plan.dropout > 0 ? 0
+                                              : uint64_t{std::min(plan.queries, kBandQueries)} * plan.keys *
+                                                    (plan.key_features + plan.value_features + kExponentialCost);
+
+  Vector<kernels::Attention> workers;
+  workers.reserve(kernels::thread_count());
+  while (workers.size() < kernels::thread_count()) workers.emplace_back(plan);
+  kernels::parallel_for(heads * bands, band_cost, [&](size_t begin, size_t end, size_t thread) {
+    for (size_t item = begin; item < end; ++item) {
+      const size_t first = item % bands * kBandQueries;
+      workers[thread].run(find_head(item / bands), first, std::min(first + kBandQueries, plan.queries));
+    }
+  });
+}
+
 }  // namespace
 
 void attend(const Tensor& query, const Tensor& key, const Tensor& value, const AttentionSettings& settings,
@@ -33,7 +64,7 @@ void attend(const Tensor& query, const Tensor& key, const Tensor& value, const A
                  settings.dropout_p);
   const Dims batch = batch_shape(output);
   const Tensor mask =
-      settings.mask.defined() ? expand(settings.mask, matrix_shape(batch, query.size(-2), key.size(-2))) : Tensor();
+      settings.mask.defined() ? spread_mask(settings.mask, batch, query.size(-2), key.size(-2)) : Tensor();
   if (output.numel() == 0) return;
   if (key.size(-2) == 0) {
     zero_(output);
@@ -60,17 +91,15 @@ void attend(const Tensor& query, const Tensor& key, const Tensor& value, const A
       .dropout = static_cast<float>(settings.dropout_p),
       .seed = settings.dropout_p > 0 ? reserve_seed() : 0};
 
-  kernels::Attention attention(plan);
-  float* next_weights = weights.defined() ? weights.mutable_data<float>() : nullptr;
-  for (size_t head = 0; head < outputs.count(); ++head) {
-    kernels::Block own_mask{};
-    if (masks) {
-      const size_t size = element_size(mask.dtype());
-      own_mask = {masks->bytes_at(head), mask.dtype(), masks->row_stride * size, masks->column_stride * size};
-    }
-    attention.run({queries.at(head), keys.at(head), values.at(head), own_mask, outputs.at(head), next_weights});
-    if (next_weights != nullptr) next_weights += plan.queries * plan.keys;
-  }
+  float* all_weights = weights.defined() ? weights.mutable_data<float>() : nullptr;
+  const size_t mask_size = masks ? element_size(mask.dtype()) : 0;
+  run_heads(plan, outputs.count(), [&](size_t at) {
+    kernels::AttentionHead head{queries.at(at), keys.at(at), values.at(at), {}, outputs.at(at), nullptr};
+    if (masks)
+      head.mask = {masks->bytes_at(at), mask.dtype(), masks->row_stride * mask_size, masks->column_stride * mask_size};
+    if (all_weights != nullptr) head.weights = all_weights + (at * plan.queries * plan.keys);
+    return head;
+  });
 }
 
 /// softmax(query × keyᵀ × scale + attn_mask) × value, in memory linear in the lengths. A bool mask is true to attend,

@@ -70,11 +70,11 @@ class Dice(random.Random):
             return replace(given(*shape, **kind), varying_dim=self.choice(long_dims))
         return self.laid_out(shape, **kind)
 
-    def image(self, shape: Shape) -> Operand:
+    def image(self, shape: Shape, may_vary: bool = True) -> Operand:
         """A feature map, which may be channels-last."""
         if self.chance(0.35):
             return permuted(shape, [0, *range(2, len(shape)), 1])
-        return self.operand(shape, [len(shape) - 1])
+        return self.operand(shape, [len(shape) - 1] if may_vary else [])
 
 
 def permuted(shape: Shape, order: list[int], **kind: Any) -> Operand:

@@ -89,7 +89,8 @@ def pooling(dice: Dice) -> Row:
     rank = dice.pick(1, 2, 2, 2, 3)
     kernel = dice.pick(2, 2, 3, 3, dice.size(2, (32, 9, 3)[rank - 1]))
     window = (kernel, dice.pick(kernel, 2, 1), dice.pick(0, kernel // 2))
-    x = dice.image(dice.feature_map(rank, 2 * kernel, 500_000))
+    # The export of a pool holds only for sizes with one remainder.
+    x = dice.image(dice.feature_map(rank, 2 * kernel, 500_000), may_vary=False)
     shape = dice.feature_map(rank, 6)
     # ONNX has adaptive pooling only to sizes that divide the input's.
     size = dice.pick(1, 1, 2, 3)
@@ -99,7 +100,9 @@ def pooling(dice: Dice) -> Row:
         *[layer("", f"nn.AvgPool{rank}d", *window, count_include_pad=dice.chance(0.7))(x)] * 3,
         *[layer("", f"nn.Adaptive{dice.pick('Avg', 'Avg', 'Max')}Pool{rank}d", size)(divisible)] * 2,
         layer("", f"nn.MaxPool{rank}d", *window, return_indices=True)(x),
-        layer("", f"nn.LPPool{min(rank, 2)}d", 2, kernel)(dice.image(dice.feature_map(min(rank, 2), kernel, 500_000))),
+        layer("", f"nn.LPPool{min(rank, 2)}d", 2, kernel)(
+            dice.image(dice.feature_map(min(rank, 2), kernel, 500_000), may_vary=False)
+        ),
     )
 
 

@@ -78,13 +78,17 @@ void drop_in_place_forms(Rewriter& rewriter) {
 void drop_unread_results(Rewriter& rewriter) {
   rewriter.survey();
   for (Node& node : rewriter.graph().nodes) {
-    if (node.outputs.size() < 2 ||
-        !node.is_one_of(" native_layer_norm native_group_norm max_pool2d_with_indices max_pool3d_with_indices ") ||
-        rewriter.reads_later_results(node)) {
+    if (node.outputs.size() < 2 || rewriter.reads_later_results(node)) continue;
+    if (node.is_one_of(" native_layer_norm native_group_norm ")) {
+      node.op = node.op.substr(node.op.find('_') + 1);
+    } else if (node.is_one_of(" max_pool2d_with_indices max_pool3d_with_indices ")) {
+      node.op = node.op.substr(0, node.op.find("_with"));
+    } else if (node.op.starts_with("adaptive_max_pool")) {
+      // Only the form in `nn.functional` takes this.
+      node.arguments.emplace_back("return_indices", constant(false));
+    } else {
       continue;
     }
-    node.op =
-        node.op.starts_with("max") ? node.op.substr(0, node.op.find("_with")) : node.op.substr(node.op.find('_') + 1);
     node.outputs.resize(1);
   }
 }

@@ -1,6 +1,8 @@
 #include "kernels/block_copy.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "kernels/simd.h"
@@ -31,71 +33,134 @@ void convert_dense_row(size_t count, const std::byte* source, size_t /*step*/, s
   for (size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
 }
 
-void copy_dense_row(size_t count, const std::byte* source, size_t step, std::byte* destination, size_t /*step*/) {
+template <class Word>
+TORCHLET_INLINE void move_word(const std::byte* source, std::byte* destination) {
+  Word word;
+  __builtin_memcpy(&word, source, sizeof(Word));
+  __builtin_memcpy(destination, &word, sizeof(Word));
+}
+
+// A run's last word may overlap the one before it.
+template <class Word>
+[[clang::no_builtin("memcpy", "memmove")]] void move_runs(size_t count, size_t bytes, const std::byte* source,
+                                                          size_t source_step, std::byte* destination,
+                                                          size_t destination_step) {
+  const size_t last = bytes - sizeof(Word);
+  if (last == 0) {
+#pragma clang loop vectorize(disable)
+    for (; count > 0; --count, source += source_step, destination += destination_step)
+      move_word<Word>(source, destination);
+  }
+  for (; count > 0; --count, source += source_step, destination += destination_step) {
+    for (size_t at = 0; at == 0 || (sizeof(Word) == kVectorBytes && at < last); at += sizeof(Word))
+      move_word<Word>(source + at, destination + at);
+    move_word<Word>(source + last, destination + last);
+  }
+}
+
+// Copies `count` runs of `bytes` adjacent bytes.
+void copy_runs(size_t count, size_t bytes, const std::byte* source, size_t source_step, std::byte* destination,
+               size_t destination_step) {
   constexpr size_t kWorthLeavingWasm = 256;  // The engine runs `memory.copy` as a call into itself.
-  const size_t bytes = count * step;
-  if (bytes >= kWorthLeavingWasm || bytes < kVectorBytes) {
-    std::memcpy(destination, source, bytes);
-    return;
-  }
-  // The last vector overlaps the one before it.
-  const size_t last = bytes - kVectorBytes;
-  for (size_t at = 0;; at = std::min(at + kVectorBytes, last)) {
-    wasm_v128_store(destination + at, wasm_v128_load(source + at));
-    if (at == last) break;
+  if (bytes >= kWorthLeavingWasm) {
+    for (; count > 0; --count, source += source_step, destination += destination_step)
+      std::memcpy(destination, source, bytes);
+  } else if (bytes > 0) {
+    static constexpr std::array kByWidth = {move_runs<uint8_t>, move_runs<uint16_t>, move_runs<uint32_t>,
+                                            move_runs<uint64_t>, move_runs<v128_t>};
+    kByWidth[std::bit_width(std::min(bytes, kVectorBytes)) - 1](count, bytes, source, source_step, destination,
+                                                                destination_step);
   }
 }
 
-void fill_row_of_words(size_t count, const std::byte* source, size_t /*step*/, std::byte* destination,
-                       size_t /*step*/) {
-  const simd::Float4 value = wasm_v128_load32_splat(source);
-  auto* to = reinterpret_cast<float*>(destination);
-  size_t i = 0;
-#pragma clang loop unroll_count(4)
-  for (; i + simd::kLanes <= count; i += simd::kLanes) simd::store(to + i, value);
-  simd::store(to + i, value, count - i);
+// Fills each row, which is a vector long at least, with its source's one element.
+void fill_rows(size_t rows, size_t bytes, const Block& source, const Block& destination) {
+  const size_t size = destination.column_step;
+  for (size_t row = 0; row < rows; ++row) {
+    const std::byte* from = source.data + (row * source.row_step);
+    std::byte* to = destination.data + (row * destination.row_step);
+    v128_t value = wasm_v128_load8_splat(from);
+    if (size > 1) value = size == sizeof(float) ? wasm_v128_load32_splat(from) : wasm_v128_load64_splat(from);
+    std::byte* last = to + bytes - kVectorBytes;
+    for (; to < last; to += kVectorBytes) wasm_v128_store(to, value);
+    wasm_v128_store(last, value);
+  }
 }
 
-RowCopy choose_row_copy(size_t columns, const Block& source, const Block& destination) {
-  const size_t size = element_size(source.dtype);
-  const bool writes_dense = destination.column_step == element_size(destination.dtype);
-  if (writes_dense && source.column_step == size) {
-    if (source.dtype == destination.dtype && columns * size >= kVectorBytes) return copy_dense_row;
-    if (destination.dtype == DType::kFloat32) {
-      if (source.dtype <= DType::kUInt8) return convert_dense_row<float, uint8_t>;
-      if (source.dtype == DType::kInt32) return convert_dense_row<float, int32_t>;
-    }
-    if (destination.dtype == DType::kBool) {
-      if (source.dtype == DType::kUInt8) return convert_dense_row<bool, uint8_t>;
-      if (source.dtype == DType::kFloat32) return convert_dense_row<bool, float>;
-    }
-    // To and from the int64 loops, which all the integers share.
-    if (destination.dtype == DType::kInt64) {
-      if (source.dtype <= DType::kUInt8) return convert_dense_row<int64_t, uint8_t>;
-      if (source.dtype == DType::kInt32) return convert_dense_row<int64_t, int32_t>;
-    }
-    if (source.dtype == DType::kInt64) {
-      if (destination.dtype == DType::kUInt8) return convert_dense_row<uint8_t, int64_t>;
-      if (destination.dtype == DType::kInt32) return convert_dense_row<int32_t, int64_t>;
-    }
+RowCopy choose_conversion(const Block& source, const Block& destination) {
+  const DType from = source.dtype == DType::kBool ? DType::kUInt8 : source.dtype;
+  const DType to = destination.dtype;
+  if (destination.column_step == element_size(to) && source.column_step == element_size(from)) {
+    if (to == DType::kFloat32 && from == DType::kUInt8) return convert_dense_row<float, uint8_t>;
+    if (to == DType::kFloat32 && from == DType::kInt32) return convert_dense_row<float, int32_t>;
+    if (to == DType::kFloat32 && from == DType::kInt64) return convert_dense_row<float, int64_t>;
+    if (to == DType::kBool && from == DType::kUInt8) return convert_dense_row<bool, uint8_t>;
+    if (to == DType::kBool && from == DType::kFloat32) return convert_dense_row<bool, float>;
+    // To and from the int32 and int64 loops, which narrower integers share.
+    if (to == DType::kInt32 && from == DType::kUInt8) return convert_dense_row<int32_t, uint8_t>;
+    if (to == DType::kUInt8 && from == DType::kInt32) return convert_dense_row<uint8_t, int32_t>;
+    if (to == DType::kInt64 && from == DType::kUInt8) return convert_dense_row<int64_t, uint8_t>;
+    if (to == DType::kInt64 && from == DType::kInt32) return convert_dense_row<int64_t, int32_t>;
+    if (to == DType::kInt32 && from == DType::kInt64) return convert_dense_row<int32_t, int64_t>;
   }
-  if (writes_dense && source.column_step == 0 && source.dtype == destination.dtype && size == sizeof(float)) {
-    return fill_row_of_words;
-  }
-  return visit_dtype(destination.dtype, [&]<class To>(To) {
-    return visit_dtype(source.dtype, []<class From>(From) -> RowCopy { return convert_row<To, From>; });
+  return visit_dtype(to, [&]<class To>(To) {
+    return visit_dtype(source.dtype, []<class From>(From) -> RowCopy {
+      if constexpr (std::is_same_v<To, From>) {
+        return nullptr;
+      } else {
+        return convert_row<To, From>;
+      }
+    });
   });
 }
 
-// `source` runs down the rows and `destination` along them. Tiles keep both within the first-level cache.
+// In both transposes, `source` runs down the rows and `destination` along them.
+// Tiles keep both within the first-level cache, and are long if they cannot be wide.
 void transpose_words(size_t rows, size_t columns, const Block& source, const Block& destination) {
-  constexpr size_t kTile = 32;
-  for (size_t row = 0; row < rows; row += kTile) {
-    for (size_t column = 0; column < columns; column += kTile) {
+  constexpr size_t kSide = 32;
+  constexpr size_t kNarrow = 8;
+  const size_t tile = std::min(rows, columns) <= kNarrow ? kNarrow * kSide : kSide;
+  for (size_t row = 0; row < rows; row += tile) {
+    for (size_t column = 0; column < columns; column += tile) {
       const std::byte* from = source.data + (row * source.row_step) + (column * source.column_step);
       std::byte* to = destination.data + (row * destination.row_step) + (column * destination.column_step);
       xnnpack::kTranspose(reinterpret_cast<const uint32_t*>(from), reinterpret_cast<uint32_t*>(to), source.column_step,
-                          destination.row_step, std::min(kTile, rows - row), std::min(kTile, columns - column));
+                          destination.row_step, std::min(tile, rows - row), std::min(tile, columns - column));
+    }
+  }
+}
+
+constexpr size_t kByteTile = 8;
+
+// Interleaving the two halves of a tile three times transposes it. The last tiles overlap the ones before them.
+void transpose_bytes(size_t rows, size_t columns, const Block& source, const Block& destination) {
+  const auto low = [](v128_t a, v128_t b) {
+    return wasm_i8x16_shuffle(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  };
+  const auto high = [](v128_t a, v128_t b) {
+    return wasm_i8x16_shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+  };
+  const size_t from_step = source.column_step;
+  const size_t to_step = destination.row_step;
+  for (size_t row = 0; row < rows; row += kByteTile) {
+    row = std::min(row, rows - kByteTile);
+    for (size_t column = 0; column < columns; column += kByteTile) {
+      column = std::min(column, columns - kByteTile);
+      const std::byte* from = source.data + row + (column * from_step);
+      std::array<v128_t, kByteTile / 2> tile;
+#pragma unroll
+      for (size_t at = 0; at < tile.size(); ++at, from += from_step) {
+        tile[at] = low(wasm_v128_load64_zero(from), wasm_v128_load64_zero(from + (tile.size() * from_step)));
+      }
+      tile = {low(tile[0], tile[2]), high(tile[0], tile[2]), low(tile[1], tile[3]), high(tile[1], tile[3])};
+      tile = {low(tile[0], tile[2]), high(tile[0], tile[2]), low(tile[1], tile[3]), high(tile[1], tile[3])};
+
+      std::byte* to = destination.data + (row * to_step) + column;
+#pragma unroll
+      for (size_t at = 0; at < tile.size(); ++at, to += 2 * to_step) {
+        wasm_v128_store64_lane(to, tile[at], 0);
+        wasm_v128_store64_lane(to + to_step, tile[at], 1);
+      }
     }
   }
 }
@@ -103,17 +168,35 @@ void transpose_words(size_t rows, size_t columns, const Block& source, const Blo
 }  // namespace
 
 void copy_block(size_t rows, size_t columns, const Block& source, const Block& destination) {
-  constexpr size_t kWord = sizeof(float);
-  if (rows > 1 && source.dtype == destination.dtype && element_size(source.dtype) == kWord &&
-      source.row_step == kWord && source.column_step > kWord && destination.column_step == kWord) {
-    transpose_words(rows, columns, source, destination);
-    return;
+  const size_t size = element_size(source.dtype);
+  const bool converts = source.dtype != destination.dtype;
+  if (!converts && destination.column_step == size) {
+    const size_t bytes = columns * size;
+    if (source.column_step == size)
+      return copy_runs(rows, bytes, source.data, source.row_step, destination.data, destination.row_step);
+    if (source.column_step == 0 && bytes >= kVectorBytes) return fill_rows(rows, bytes, source, destination);
+    if (source.row_step == size && source.column_step > size) {
+      if (size == sizeof(float) && rows > 1) return transpose_words(rows, columns, source, destination);
+      if (size == 1 && std::min(rows, columns) >= kByteTile) return transpose_bytes(rows, columns, source, destination);
+    }
   }
 
-  const RowCopy copy_row = choose_row_copy(columns, source, destination);
+  // A row is a call, so short rows are copied as columns.
+  constexpr size_t kShortRow = 8;
+  if (columns < kShortRow && rows > columns) {
+    const auto turned = [](Block block) { return Block{block.data, block.dtype, block.column_step, block.row_step}; };
+    return copy_block(columns, rows, turned(source), turned(destination));
+  }
+
+  const RowCopy convert = converts ? choose_conversion(source, destination) : nullptr;
   for (size_t row = 0; row < rows; ++row) {
-    copy_row(columns, source.data + (row * source.row_step), source.column_step,
-             destination.data + (row * destination.row_step), destination.column_step);
+    const std::byte* from = source.data + (row * source.row_step);
+    std::byte* to = destination.data + (row * destination.row_step);
+    if (converts) {
+      convert(columns, from, source.column_step, to, destination.column_step);
+    } else {
+      copy_runs(columns, size, from, source.column_step, to, destination.column_step);
+    }
   }
 }
 

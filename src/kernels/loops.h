@@ -58,10 +58,24 @@ constexpr Loop float_loop(Function /*function*/) {
   return detail::float_loop<kInputs, kParameters, Function>;
 }
 
-/// A loop for a lambda that takes `kInputs` vectors of two 8-byte elements each: complex numbers, or integers' bits.
+/// A loop for a lambda that takes `kInputs` vectors of two complex numbers each.
 template <size_t kInputs, class Function>
 constexpr Loop pair_loop(Function /*function*/) {
   return detail::pair_loop<kInputs, Function>;
+}
+
+/// A loop for a lambda that takes `kInputs` vectors of the integer type `T`, which has 4 or 8 bytes.
+template <size_t kInputs, class T, class Function>
+constexpr Loop integer_loop(Function /*function*/) {
+  constexpr auto kOnBits = [](auto... bits) {
+    using Vector [[gnu::vector_size(16)]] = T;
+    return reinterpret_cast<simd::Float4>(Function{}(reinterpret_cast<Vector>(bits)...));
+  };
+  if constexpr (sizeof(T) == sizeof(float)) {
+    return float_loop<kInputs>(kOnBits);
+  } else {
+    return pair_loop<kInputs>(kOnBits);
+  }
 }
 
 /// A loop for a lambda that takes `kInputs` values of type `In`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/parallel.h"
 #include "kernels/simd.h"
 #include "tensor/pool.h"
 
@@ -104,26 +105,53 @@ int64_t combine(Fold fold, int64_t a, int64_t b) {
 
 TORCHLET_INLINE Int4 matches(Float4 x, Float4 wanted) { return (x == wanted) | simd::is_nan(x); }
 
+constexpr size_t kLongestPart = 4096;
+constexpr size_t kPartsOnStack = 256;
+
+// How a line is cut before it is folded: into `count` parts of `length`, and a rest.
+struct Parts {
+  size_t count;
+  size_t length;
+  /// Part i has every `count`-th element from the i-th.
+  bool are_interleaved;
+};
+
+Parts parts_of(const Axis& axis) {
+  // Few columns leave lanes and accumulators idle, so their parts go side by side, as more columns.
+  if (axis.inner > 1 && axis.inner < kStrip && axis.length >= kStrip * kStrip)
+    return {kStrip, axis.length / kStrip, true};
+  return {axis.length > kLongestPart ? axis.length / kLongestPart : 0, kLongestPart, false};
+}
+
 }  // namespace
 
+bool reduce_allocates(const Axis& axis) {
+  return axis.length > kLongestPart && (axis.inner > 1 || axis.length / kLongestPart >= kPartsOnStack);
+}
+
 void reduce(Fold fold, const Axis& axis, const float* input, float* output) {
-  constexpr size_t kPart = 4096;
-  if (axis.length <= kPart) [[likely]] {
+  const auto [count, length, are_interleaved] = parts_of(axis);
+  const size_t inner = axis.inner;
+  if (count == 0) [[likely]] {
     static constexpr std::array kRuns = {Folder<Fold::kSum>::run, Folder<Fold::kSumOfSquares>::run,
                                          Folder<Fold::kProduct>::run, Folder<Fold::kLargest>::run,
                                          Folder<Fold::kSmallest>::run};
-    kRuns[static_cast<size_t>(fold)](axis, input, output);
+    constexpr uint64_t kElementCost = 3;
+    parallel_for(axis.outer, kElementCost * axis.plane(), [=](size_t begin, size_t end, size_t) {
+      kRuns[static_cast<size_t>(fold)]({end - begin, axis.length, inner}, input + (begin * axis.plane()),
+                                       output + (begin * inner));
+    });
     return;
   }
 
-  const size_t whole = axis.length / kPart;
-  const Buffer buffer = Buffer::of<float>((whole + 1) * axis.inner);
-  auto* parts = buffer.data<float>();
-  for (size_t plane = 0; plane < axis.outer; ++plane, input += axis.plane(), output += axis.inner) {
-    reduce(fold, {whole, kPart, axis.inner}, input, parts);
-    reduce(fold, {1, axis.length % kPart, axis.inner}, input + (whole * kPart * axis.inner),
-           parts + (whole * axis.inner));
-    reduce(fold_of_parts(fold), {1, whole + 1, axis.inner}, parts, output);
+  std::array<float, kPartsOnStack + kLanes> few{};
+  const Buffer many = (count + 1) * inner > kPartsOnStack ? Buffer::of<float>((count + 1) * inner) : Buffer();
+  float* parts = (count + 1) * inner > kPartsOnStack ? many.data<float>() : few.data();
+  const size_t cut = count * length;
+  for (size_t plane = 0; plane < axis.outer; ++plane, input += axis.plane(), output += inner) {
+    reduce(fold, are_interleaved ? Axis{1, length, count * inner} : Axis{count, length, inner}, input, parts);
+    reduce(fold, {1, axis.length - cut, inner}, input + (cut * inner), parts + (count * inner));
+    reduce(fold_of_parts(fold), {1, count + 1, inner}, parts, output);
   }
 }
 

@@ -15,6 +15,8 @@ constexpr Fold fold_of_parts(Fold fold) { return fold == Fold::kSumOfSquares ? F
 
 /// Folds long lines in parts, so that rounding errors do not grow with the length.
 void reduce(Fold fold, const Axis& axis, const float* input, float* output);
+/// True if that may need the pool, which only the main thread can use.
+bool reduce_allocates(const Axis& axis);
 /// Sums and products wrap.
 void reduce(Fold fold, const Axis& axis, const int64_t* input, int64_t* output);
 

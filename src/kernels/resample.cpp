@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/block_copy.h"
+#include "kernels/parallel.h"
 #include "kernels/simd.h"
 
 namespace torchlet::kernels {
@@ -16,6 +17,9 @@ using simd::kLanes;
 
 constexpr size_t kWideVectors = 4;
 constexpr size_t kWide = kWideVectors * kLanes;
+
+// What reading or writing one float is worth to `parallel_for`.
+constexpr uint64_t kFloatCost = 4;
 
 struct Terms {
   size_t count;
@@ -49,13 +53,31 @@ TORCHLET_INLINE void combine_vectors(Terms terms, const float* input, float* out
   }
 }
 
-// [axis.input, inner] to [outputs, inner], with vectors along `inner`.
+// Some consecutive outputs of an axis.
+using Reaches = std::span<const Reach>;
+
+// Shares out the outputs of `outer` lines. `work` gets a line, some of its outputs, and how many come before in all.
+template <class Work>
+void share_outputs(const ResampledAxis& axis, size_t outer, uint64_t output_cost, Work work) {
+  const Reaches all = axis.reaches;
+  parallel_for(outer * all.size(), output_cost, [=](size_t begin, size_t end, size_t) {
+    for (size_t line = begin / all.size(); begin < end; ++line) {
+      const size_t first = begin - (line * all.size());
+      const size_t count = std::min(all.size() - first, end - begin);
+      work(line, all.subspan(first, count), begin);
+      begin += count;
+    }
+  });
+}
+
+// [axis.input, inner] to [reaches, inner], with vectors along `inner`.
 template <Combine kCombine>
-[[gnu::noinline]] void combine_rows(const ResampledAxis& axis, size_t inner, const float* input, float* output) {
+[[gnu::noinline]] void combine_rows(const ResampledAxis& axis, Reaches reaches, size_t inner, const float* input,
+                                    float* output) {
   const size_t step = axis.dilation * inner;
   const size_t weights_per_output = axis.weights_per_output;
-  const float* weights = axis.weights.data();
-  for (const Reach& reach : axis.reaches) {
+  const float* weights = axis.weights.data() + ((reaches.data() - axis.reaches.data()) * weights_per_output);
+  for (const Reach& reach : reaches) {
     const Terms terms = {static_cast<size_t>(reach.count), step, weights_per_output > 0 ? weights : &reach.weight,
                          weights_per_output > 0 ? 1U : 0U};
     const float* first = input + (reach.first * inner);
@@ -81,13 +103,13 @@ float* copy_floats(const float* input, size_t count, float* output) {
   return output + count;
 }
 
-// Writes what the axes pick from one item of `floats` floats, and returns the end of it.
-float* pick_from(std::span<const ResampledAxis> axes, size_t floats, const float* input, float* output) {
-  const ResampledAxis& axis = axes.front();
-  const size_t inner = floats / axis.input;
+// Writes what the axes pick from one item of `floats` floats, for `reaches` of the first, and returns the end of it.
+float* pick_from(std::span<const ResampledAxis> axes, Reaches reaches, size_t floats, const float* input,
+                 float* output) {
+  const size_t inner = floats / axes.front().input;
   if (axes.size() == 1 && inner == 1) {
-    const Reach* reach = axis.reaches.data();
-    size_t left = axis.reaches.size();
+    const Reach* reach = reaches.data();
+    size_t left = reaches.size();
     for (; left >= kLanes; left -= kLanes, reach += kLanes, output += kLanes) {
       simd::store(output,
                   Float4{input[reach[0].first], input[reach[1].first], input[reach[2].first], input[reach[3].first]});
@@ -98,7 +120,7 @@ float* pick_from(std::span<const ResampledAxis> axes, size_t floats, const float
 
   const float* previous = nullptr;
   int32_t previous_index = -1;
-  for (const Reach& reach : axis.reaches) {
+  for (const Reach& reach : reaches) {
     const float* from = input + (reach.first * inner);
     float* start = output;
     if (axes.size() == 1) {
@@ -106,7 +128,7 @@ float* pick_from(std::span<const ResampledAxis> axes, size_t floats, const float
     } else if (reach.first == previous_index) {
       output = copy_floats(previous, start - previous, output);
     } else {
-      output = pick_from(axes.subspan(1), inner, from, output);
+      output = pick_from(axes.subspan(1), axes[1].reaches, inner, from, output);
     }
     previous = start;
     previous_index = reach.first;
@@ -128,32 +150,44 @@ bool ResampledAxis::is_identity() const {
 }
 
 void pick(std::span<const ResampledAxis> axes, size_t outer, size_t inner, const float* input, float* output) {
-  for (const ResampledAxis& axis : axes) inner *= axis.input;
-  for (; outer > 0; --outer, input += inner) output = pick_from(axes, inner, input, output);
+  size_t read = inner;
+  size_t written = inner;
+  for (const ResampledAxis& axis : axes) read *= axis.input;
+  for (const ResampledAxis& axis : axes.subspan(1)) written *= axis.reaches.size();
+  share_outputs(axes[0], outer, 2 * kFloatCost * written, [=](size_t line, Reaches reaches, size_t done) {
+    pick_from(axes, reaches, read, input + (line * read), output + (done * written));
+  });
 }
 
 void resample(Combine combine, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
               float* output) {
   const auto run = combine == Combine::kSum ? combine_rows<Combine::kSum> : combine_rows<Combine::kMaximum>;
   const size_t outputs = axis.reaches.size();
+  const uint64_t output_cost = kFloatCost * (axis.reaches[outputs / 2].count + 1);
   if (inner > 1 || outer == 1) {
-    for (size_t index = 0; index < outer; ++index) {
-      run(axis, inner, input + (index * axis.input * inner), output + (index * outputs * inner));
-    }
+    share_outputs(axis, outer, output_cost * inner, [=, &axis](size_t line, Reaches reaches, size_t done) {
+      run(axis, reaches, inner, input + (line * axis.input * inner), output + (done * inner));
+    });
     return;
   }
 
   // The axis is the innermost, so blocks of lines are transposed, to give each line a lane.
   constexpr size_t kCachedFloats = 4096;
   const size_t block = std::min(outer, std::max<size_t>(kCachedFloats / (axis.input + outputs) / kWide, 1) * kWide);
-  const Buffer before = Buffer::of<float>(static_cast<int64_t>(block) * axis.input);
-  const Buffer after = Buffer::of<float>(static_cast<int64_t>(block) * outputs);
-  for (size_t line = 0; line < outer; line += block) {
-    const size_t lines = std::min(block, outer - line);
-    transpose(lines, axis.input, input + (line * axis.input), before.data<float>());
-    run(axis, lines, before.data<float>(), after.data<float>());
-    transpose(outputs, lines, after.data<float>(), output + (line * outputs));
-  }
+  const size_t blocks = ((outer - 1) / block) + 1;
+  const size_t room = block * (axis.input + outputs);
+  const Buffer buffer = Buffer::of<float>(static_cast<int64_t>(room) * (blocks > 1 ? thread_count() : 1));
+  auto* scratch = buffer.data<float>();
+  parallel_for(blocks, 2 * kFloatCost * room, [=, &axis](size_t begin, size_t end, size_t thread) {
+    float* before = scratch + (thread * room);
+    float* after = before + (block * axis.input);
+    for (size_t line = begin * block; begin < end; ++begin, line += block) {
+      const size_t lines = std::min(block, outer - line);
+      transpose(lines, axis.input, input + (line * axis.input), before);
+      run(axis, axis.reaches, lines, before, after);
+      transpose(outputs, lines, after, output + (line * outputs));
+    }
+  });
 }
 
 }  // namespace torchlet::kernels

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/parallel.h"
 #include "kernels/reduce.h"
 #include "kernels/vector_math.h"
 #include "tensor/pool.h"
@@ -36,34 +37,44 @@ TORCHLET_INLINE void map_lines(const Axis& axis, const float* input, const float
   }
 }
 
+// `scratch` has room for two floats a line.
+void normalize_planes(const Axis& axis, const float* input, float* output, bool takes_log, float* scratch) {
+  float* largest = scratch;
+  float* totals = scratch + axis.lines();
+  reduce(Fold::kLargest, axis, input, largest);
+  map_lines(axis, input, largest, largest, output,
+            [](Float4 x, Float4 top, Float4) { return simd::exp_of_negative(x - top); });
+  reduce(Fold::kSum, axis, output, totals);
+  for (size_t at = 0; at < axis.lines(); at += kLanes) {
+    const Float4 total = load(totals + at);
+    simd::store(totals + at, takes_log ? simd::log(total) : 1.0F / total, axis.lines() - at);
+  }
+  if (takes_log) {
+    map_lines(axis, input, largest, totals, output, [](Float4 x, Float4 top, Float4 shift) { return x - top - shift; });
+  } else {
+    map_lines(axis, output, totals, totals, output, [](Float4 x, Float4 scale, Float4) { return x * scale; });
+  }
+}
+
 // Each step runs over as many planes as fit the first-level cache, so that short lines do not wait on one another.
 void normalize_exponentials(const Axis& axis, const float* input, float* output, bool takes_log) {
   constexpr size_t kCachedElements = 2048;
+  constexpr uint64_t kElementCost = 24;
+  constexpr size_t kCacheLine = 16;
   if (axis.plane() == 0) return;
   const size_t batch = std::min(axis.outer, std::max<size_t>(kCachedElements / axis.plane(), 1));
-  const Buffer buffer = Buffer::of<float>(2 * static_cast<int64_t>(batch * axis.inner));
-  auto* largest = buffer.data<float>();
-  float* totals = largest + (batch * axis.inner);
+  const size_t room = (2 * batch * axis.inner) + kCacheLine;
+  const Buffer buffer = Buffer::of<float>(static_cast<int64_t>(room) * thread_count());
+  auto* scratch = buffer.data<float>();
 
-  for (size_t plane = 0; plane < axis.outer; plane += batch) {
-    const Axis part = {std::min(batch, axis.outer - plane), axis.length, axis.inner};
-    const float* from = input + (plane * axis.plane());
-    float* to = output + (plane * axis.plane());
-
-    reduce(Fold::kLargest, part, from, largest);
-    map_lines(part, from, largest, largest, to,
-              [](Float4 x, Float4 top, Float4) { return simd::exp_of_negative(x - top); });
-    reduce(Fold::kSum, part, to, totals);
-    for (size_t at = 0; at < part.lines(); at += kLanes) {
-      const Float4 total = load(totals + at);
-      simd::store(totals + at, takes_log ? simd::log(total) : 1.0F / total, part.lines() - at);
+  const uint64_t cost = reduce_allocates(axis) ? 0 : kElementCost * axis.plane();
+  parallel_for(axis.outer, cost, [=](size_t begin, size_t end, size_t thread) {
+    for (size_t plane = begin; plane < end; plane += batch) {
+      const size_t start = plane * axis.plane();
+      normalize_planes({std::min(batch, end - plane), axis.length, axis.inner}, input + start, output + start,
+                       takes_log, scratch + (thread * room));
     }
-    if (takes_log) {
-      map_lines(part, from, largest, totals, to, [](Float4 x, Float4 top, Float4 shift) { return x - top - shift; });
-    } else {
-      map_lines(part, to, totals, totals, to, [](Float4 x, Float4 scale, Float4) { return x * scale; });
-    }
-  }
+  });
 }
 
 }  // namespace

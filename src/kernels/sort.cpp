@@ -22,8 +22,9 @@ uint64_t key_of(int64_t value) { return static_cast<uint64_t>(value) ^ (uint64_t
 
 uint64_t key_of(float value) {
   constexpr uint32_t kSign = 1U << 31U;
+  constexpr uint32_t kNanKey = UINT32_MAX - 1;             // Leaves room to break ties.
   const auto bits = std::bit_cast<int32_t>(value + 0.0F);  // The addition makes -0 into 0.
-  return value == value ? static_cast<uint32_t>(bits) ^ (static_cast<uint32_t>(bits >> 31) | kSign) : UINT32_MAX;
+  return value == value ? static_cast<uint32_t>(bits) ^ (static_cast<uint32_t>(bits >> 31) | kSign) : kNanKey;
 }
 
 void insertion_sort(Item* items, size_t count) {
@@ -58,6 +59,41 @@ void sort_items(Item*& items, Item*& spare, size_t count) {
   }
 }
 
+// Up to this length, comparing every pair, four at a time and with no branch, is the quickest way to sort.
+constexpr size_t kLongestRanked = 64;
+
+// Each element's place is the number of elements that come before it.
+void rank_lines(const Axis& axis, size_t count, bool descending, const float* input, float* values, int64_t* indices) {
+  using simd::Int4;
+  using simd::kLanes;
+  const auto [outer, length, inner] = axis;
+  std::array<int32_t, kLongestRanked> keys{};
+  std::array<int32_t, kLongestRanked> places;
+  std::array<uint8_t, kLongestRanked> order;
+  const uint32_t flip = descending ? INT32_MAX : 1U << 31U;
+
+  for (size_t line = 0; line < axis.lines(); ++line) {
+    const float* from = input + axis.start_of(line);
+    for (size_t at = 0; at < length; ++at) keys[at] = static_cast<int32_t>(key_of(from[at * inner]) ^ flip);
+    for (size_t at = 0; at < length; at += kLanes) {
+      const Int4 own = wasm_v128_load(&keys[at]);
+      Int4 ahead = Int4{0, 1, 2, 3} + static_cast<int32_t>(at);
+      Int4 place{};
+      for (size_t other = 0; other < length; ++other, ahead += ~Int4{}) {
+        // An equal element comes first if it was first.
+        place -= Int4(wasm_v128_load32_splat(&keys[other])) + (ahead > 0) < own;
+      }
+      wasm_v128_store(&places[at], place);
+    }
+    for (size_t at = 0; at < length; ++at) order[places[at]] = at;
+
+    for (size_t i = 0, to = Axis{outer, count, inner}.start_of(line); i < count; ++i, to += inner) {
+      values[to] = from[order[i] * inner];
+      indices[to] = order[i];
+    }
+  }
+}
+
 // A value that `count` of a row's elements reach: the worst of the best in each of that many parts. Or else NaN.
 float reachable_bound(const float* row, size_t length, size_t count, bool descending, float* scratch) {
   float bound = 0;
@@ -83,6 +119,10 @@ size_t skip_beaten(const float* row, size_t at, size_t length, float bound, bool
 template <class T>
 void sort_lines(const Axis& axis, size_t count, bool descending, const T* input, T* values, int64_t* indices) {
   if (count == 0 || axis.lines() == 0) return;
+  if constexpr (std::is_same_v<T, float>) {
+    if (axis.length <= kLongestRanked) return rank_lines(axis, count, descending, input, values, indices);
+  }
+
   // Candidates collect until there is no more room. Then the best `count` stay, and the last of them bars the worse.
   constexpr size_t kLeastSlack = 16;
   const size_t room = std::min(axis.length, (2 * count) + kLeastSlack);

@@ -2,16 +2,29 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "kernels/block_copy.h"
+#include "kernels/parallel.h"
 
 namespace torchlet::kernels {
 namespace {
 
 constexpr size_t kMaxArrays = kMaxInputs + 1;
 
+// What one element is worth to `parallel_for`, for each array that has it.
+constexpr size_t kCostPerArray = 4;
+
+// A rectangle of positions, and where each array has it.
+struct Patch {
+  size_t rows;
+  size_t columns;
+  std::array<Block, kMaxArrays> blocks;
+};
+
 // The loops that walk some arrays together, innermost first. Array 0 is the output, and sets their order.
-// There are always two at least: the columns and the rows of a plane.
+// The innermost and one other are cut into the columns and the rows of patches, which follow in that same order, so
+// that neighbouring patches find in the cache what they share.
 class LoopNest {
  public:
   LoopNest(const Dims& shape, std::span<const Array> inputs, const Array& output) : count_(inputs.size() + 1) {
@@ -20,35 +33,33 @@ class LoopNest {
     merge_adjacent_loops();
     while (rank_ < 2) loops_[rank_++] = {.size = 1, .steps = {}};
     choose_rows();
+    cut_into_patches();
   }
 
-  size_t columns() const { return loops_[0].size; }
-  size_t rows() const { return loops_[1].size; }
-  /// True if some input runs down the rows.
+  /// True if some input runs across the columns.
   bool transposes() const { return transposes_; }
+  size_t patch_count() const { return patch_count_; }
+  uint64_t patch_cost() const { return uint64_t{patch_rows_} * patch_columns_ * count_ * kCostPerArray; }
 
-  // Calls `visit` with each array's block, for every plane.
-  template <class Visit>
-  void for_each_plane(Visit visit) const {
-    std::array<Block, kMaxArrays> blocks;
+  [[gnu::noinline]] void find_patch(size_t number, Patch& patch) const {
+    patch.rows = patch_rows_;
+    patch.columns = patch_columns_;
     for (size_t index = 0; index < count_; ++index) {
-      blocks[index] = {arrays_[index]->data, arrays_[index]->dtype, loops_[1].steps[index], loops_[0].steps[index]};
+      const Array& array = *arrays_[index];
+      patch.blocks[index] = {array.data, array.dtype, loops_[row_level_].steps[index], loops_[0].steps[index]};
     }
 
-    std::array<size_t, kMaxDims> position{};
-    for (;;) {
-      visit(blocks);
-      int level = 2;
-      for (; level < rank_; ++level) {
-        const Level& loop = loops_[level];
-        const bool wraps = ++position[level] == loop.size;
-        for (size_t index = 0; index < count_; ++index) {
-          blocks[index].data += static_cast<ptrdiff_t>(loop.steps[index] * (wraps ? 1 - loop.size : 1));
-        }
-        if (!wraps) break;
-        position[level] = 0;
+    for (int level = 0; number > 0; number /= loops_[level++].pieces) {
+      const Level& loop = loops_[level];
+      size_t first = number % loop.pieces;
+      if (level == 0 || level == row_level_) {
+        size_t& extent = level == 0 ? patch.columns : patch.rows;
+        first *= extent;
+        extent = std::min(extent, loop.size - first);
       }
-      if (level >= rank_) return;
+      for (size_t index = 0; index < count_; ++index) {
+        patch.blocks[index].data += static_cast<ptrdiff_t>(first * loop.steps[index]);
+      }
     }
   }
 
@@ -56,6 +67,7 @@ class LoopNest {
   struct Level {
     size_t size;
     std::array<size_t, kMaxArrays> steps;  // In bytes.
+    size_t pieces;
   };
 
   void add_loops_by_output_step(const Dims& shape) {
@@ -89,25 +101,50 @@ class LoopNest {
     rank_ = std::min(rank_, last + 1);
   }
 
-  // An input that is scattered along the columns is read best with its own dense loop as the rows.
   void choose_rows() {
-    for (size_t index = 1; index < count_; ++index) {
+    // An input that is scattered along the columns is read best with its own dense loop as the rows.
+    for (size_t index = 1; index < count_ && !transposes_; ++index) {
       const size_t size = element_size(arrays_[index]->dtype);
-      if (loops_[0].steps[index] <= size) continue;
-      for (int level = 1; level < rank_; ++level) {
+      for (int level = 1; level < rank_ && loops_[0].steps[index] > size; ++level) {
         if (loops_[level].steps[index] != size) continue;
-        std::swap(loops_[1], loops_[level]);
+        row_level_ = level;
         transposes_ = true;
-        return;
       }
     }
+
+    // But setting up a small patch costs more than its elements do.
+    constexpr size_t kSmallPatch = 96;
+    if (loops_[0].size * loops_[row_level_].size >= kSmallPatch) return;
+    for (int level = 1; level < rank_; ++level) {
+      if (loops_[level].size > loops_[row_level_].size) row_level_ = level;
+    }
+  }
+
+  void cut_into_patches() {
+    constexpr size_t kPatchElements = 16384;
+    constexpr size_t kMostRows = 512;
+    constexpr size_t kTransposedRows = 64;
+    for (int level = 0; level < rank_; ++level) loops_[level].pieces = loops_[level].size;
+    const size_t columns = patch_columns_ = std::exchange(loops_[0].pieces, 1);
+    const size_t rows = patch_rows_ = std::exchange(loops_[row_level_].pieces, 1);
+    if (rows > kMostRows || rows * columns > kPatchElements) {
+      patch_columns_ = std::min(columns, kPatchElements / (transposes_ ? std::min(rows, kTransposedRows) : 1));
+      patch_rows_ = std::min(rows, std::min(kMostRows, kPatchElements / patch_columns_));
+      loops_[0].pieces = ((columns - 1) / patch_columns_) + 1;
+      loops_[row_level_].pieces = ((rows - 1) / patch_rows_) + 1;
+    }
+    for (int level = 0; level < rank_; ++level) patch_count_ *= loops_[level].pieces;
   }
 
   size_t count_;
   std::array<const Array*, kMaxArrays> arrays_;
   int rank_ = 0;
   std::array<Level, kMaxDims> loops_;
+  int row_level_ = 1;
   bool transposes_ = false;
+  size_t patch_rows_ = 0;
+  size_t patch_columns_ = 0;
+  size_t patch_count_ = 1;
 };
 
 // Elements in one tile: with five arrays of floats, well within the first-level cache.
@@ -133,51 +170,59 @@ Block dense_block(Staging& staging, DType dtype, size_t columns) {
   return {staging.bytes.data(), dtype, columns * size, size};
 }
 
+void map_patch(const Patch& patch, bool transposes, size_t inputs, const Elementwise& function,
+               std::array<Staging, kMaxArrays>& staging) {
+  // Short rows are gathered several to a tile; long ones go one at a time, and so mostly in place.
+  constexpr size_t kLongRow = 64;
+  const size_t least_rows = transposes ? std::min(patch.rows, kTileElements / kLongRow) : 1;
+  const size_t tile_columns = std::min(patch.columns, kTileElements / least_rows);
+  const size_t tile_rows = tile_columns < kLongRow || transposes ? kTileElements / tile_columns : 1;
+
+  for (size_t row = 0; row < patch.rows; row += tile_rows) {
+    const size_t rows = std::min(tile_rows, patch.rows - row);
+    for (size_t column = 0; column < patch.columns; column += tile_columns) {
+      const size_t columns = std::min(tile_columns, patch.columns - column);
+      const auto tile_of = [&](size_t index) {
+        Block tile = patch.blocks[index];
+        tile.data += static_cast<ptrdiff_t>((row * tile.row_step) + (column * tile.column_step));
+        return tile;
+      };
+
+      std::array<const void*, kMaxInputs> pointers;
+      for (size_t input = 0; input < inputs; ++input) {
+        const Block tile = tile_of(input + 1);
+        const DType dtype = function.dtype_of_input(input);
+        pointers[input] = tile.data;
+        if (is_dense(tile, dtype, rows, columns)) continue;
+
+        Staging& stage = staging[input + 1];
+        pointers[input] = stage.bytes.data();
+        if (stage.source == tile.data && stage.rows >= rows && stage.columns == columns) continue;
+        copy_block(rows, columns, tile, dense_block(stage, dtype, columns));
+        stage.source = tile.data;
+        stage.rows = rows;
+        stage.columns = columns;
+      }
+
+      const Block tile = tile_of(0);
+      const bool in_place = is_dense(tile, function.output_dtype, rows, columns);
+      function.loop(rows * columns, pointers.data(), in_place ? tile.data : staging[0].bytes.data(),
+                    function.parameters);
+      if (!in_place) copy_block(rows, columns, dense_block(staging[0], function.output_dtype, columns), tile);
+    }
+  }
+}
+
 }  // namespace
 
 void map(const Dims& shape, std::span<const Array> inputs, const Array& output, const Elementwise& function) {
   if (shape.product() == 0) return;
   const LoopNest nest(shape, inputs, output);
-
-  // Short rows are gathered several to a tile; long ones go one at a time, and so mostly in place.
-  constexpr size_t kLongRow = 64;
-  const size_t tile_columns = std::min(nest.columns(), nest.transposes() ? kLongRow : kTileElements);
-  const size_t tile_rows = tile_columns < kLongRow || nest.transposes() ? kTileElements / tile_columns : 1;
-  std::array<Staging, kMaxArrays> staging;
-
-  nest.for_each_plane([&](const std::array<Block, kMaxArrays>& planes) {
-    for (size_t row = 0; row < nest.rows(); row += tile_rows) {
-      const size_t rows = std::min(tile_rows, nest.rows() - row);
-      for (size_t column = 0; column < nest.columns(); column += tile_columns) {
-        const size_t columns = std::min(tile_columns, nest.columns() - column);
-        const auto tile_of = [&](size_t index) {
-          Block tile = planes[index];
-          tile.data += (row * tile.row_step) + (column * tile.column_step);
-          return tile;
-        };
-
-        std::array<const void*, kMaxInputs> pointers;
-        for (size_t input = 0; input < inputs.size(); ++input) {
-          const Block tile = tile_of(input + 1);
-          const DType dtype = function.dtype_of_input(input);
-          pointers[input] = tile.data;
-          if (is_dense(tile, dtype, rows, columns)) continue;
-
-          Staging& stage = staging[input + 1];
-          pointers[input] = stage.bytes.data();
-          if (stage.source == tile.data && stage.rows == rows && stage.columns == columns) continue;
-          copy_block(rows, columns, tile, dense_block(stage, dtype, columns));
-          stage.source = tile.data;
-          stage.rows = rows;
-          stage.columns = columns;
-        }
-
-        const Block tile = tile_of(0);
-        const bool in_place = is_dense(tile, function.output_dtype, rows, columns);
-        function.loop(rows * columns, pointers.data(), in_place ? tile.data : staging[0].bytes.data(),
-                      function.parameters);
-        if (!in_place) copy_block(rows, columns, dense_block(staging[0], function.output_dtype, columns), tile);
-      }
+  parallel_for(nest.patch_count(), function.may_throw ? 0 : nest.patch_cost(), [&](size_t begin, size_t end, size_t) {
+    std::array<Staging, kMaxArrays> staging;
+    for (Patch patch; begin < end; ++begin) {
+      nest.find_patch(begin, patch);
+      map_patch(patch, nest.transposes(), inputs.size(), function, staging);
     }
   });
 }
@@ -185,8 +230,11 @@ void map(const Dims& shape, std::span<const Array> inputs, const Array& output, 
 void copy(const Dims& shape, const Array& source, const Array& destination) {
   if (shape.product() == 0) return;
   const LoopNest nest(shape, {&source, 1}, destination);
-  nest.for_each_plane([&](const std::array<Block, kMaxArrays>& planes) {
-    copy_block(nest.rows(), nest.columns(), planes[1], planes[0]);
+  parallel_for(nest.patch_count(), nest.patch_cost(), [&](size_t begin, size_t end, size_t) {
+    for (Patch patch; begin < end; ++begin) {
+      nest.find_patch(begin, patch);
+      copy_block(patch.rows, patch.columns, patch.blocks[1], patch.blocks[0]);
+    }
   });
 }
 

@@ -29,6 +29,8 @@ struct Elementwise {
   const void* parameters = nullptr;
   /// The first input is a condition, read as bool.
   bool has_condition = false;
+  /// Keeps the loop on the caller's thread.
+  bool may_throw = false;
 
   DType dtype_of_input(size_t index) const { return has_condition && index == 0 ? DType::kBool : input_dtype; }
 };

@@ -13,19 +13,25 @@ namespace torchlet::ops {
 namespace {
 
 using kernels::float_loop;
+using kernels::integer_loop;
 using kernels::pair_loop;
 using kernels::value_loop;
 using simd::Float4;
-using Unsigned2 = uint64_t __attribute__((vector_size(16)));
 
 // The loops of an operator that treats real and imaginary parts alike. Integers are unsigned here so that they wrap.
 template <size_t kInputs, class Function>
 constexpr Formula for_each_part(Function function) {
   return {.floats = float_loop<kInputs>(function),
-          .integers = pair_loop<kInputs>([](auto... pairs) {
-            return reinterpret_cast<Float4>(Function{}(reinterpret_cast<Unsigned2>(pairs)...));
-          }),
-          .complexes = pair_loop<kInputs>(function)};
+          .integers = integer_loop<kInputs, uint64_t>(function),
+          .complexes = pair_loop<kInputs>(function),
+          .int32s = integer_loop<kInputs, uint32_t>(function)};
+}
+
+template <size_t kInputs, class ForFloats, class ForIntegers>
+constexpr Formula for_real_numbers(ForFloats for_floats, ForIntegers for_integers) {
+  return {.floats = float_loop<kInputs>(for_floats),
+          .integers = integer_loop<kInputs, int64_t>(for_integers),
+          .int32s = integer_loop<kInputs, int32_t>(for_integers)};
 }
 
 Float4 complex_product(Float4 a, Float4 b) {
@@ -147,7 +153,8 @@ Tensor mul(const Tensor& self, const Operand& other) {
   static constexpr Formula kFormula = {
       .floats = float_loop<2>(kMultiply),
       .integers = value_loop<2, uint64_t>(kMultiply),
-      .complexes = pair_loop<2>([](Float4 a, Float4 b) { return complex_product(a, b); })};
+      .complexes = pair_loop<2>([](Float4 a, Float4 b) { return complex_product(a, b); }),
+      .int32s = integer_loop<2, uint32_t>(kMultiply)};
   return elementwise(kFormula, {self, other});
 }
 
@@ -210,9 +217,8 @@ TORCHLET_OP("absolute(Tensor self) -> Tensor", torch, method, aten_)
 Tensor abs(const Tensor& self) {
   TORCHLET_CHECK(!is_bool(self), "needs numbers, got dtype bool");
   if (self.dtype() == DType::kComplex64) return hypot(real(self), imag(self));
-  static constexpr Formula kFormula = {
-      .floats = float_loop<1>([](Float4 a) { return simd::abs(a); }),
-      .integers = value_loop<1, int64_t>([](int64_t a) { return a < 0 ? 0 - static_cast<uint64_t>(a) : a; })};
+  static constexpr Formula kFormula =
+      for_real_numbers<1>([](Float4 a) { return simd::abs(a); }, [](auto a) { return __builtin_elementwise_abs(a); });
   return elementwise(kFormula, {self});
 }
 
@@ -272,9 +278,8 @@ Tensor pow(Scalar self, const Tensor& exponent) { return raise(self, exponent); 
 TORCHLET_OP("maximum(Tensor self, Tensor other) -> Tensor", torch, method)
 TORCHLET_OP("clamp_min.Tensor(Tensor self, Tensor min:other) -> Tensor", torch, method, method_)
 Tensor maximum(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = {
-      .floats = float_loop<2>([](Float4 a, Float4 b) { return simd::maximum(a, b); }),
-      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) { return std::max(a, b); })};
+  static constexpr Formula kFormula = for_real_numbers<2>([](Float4 a, Float4 b) { return simd::maximum(a, b); },
+                                                          [](auto a, auto b) { return a > b ? a : b; });
   return elementwise(kFormula, {self, other});
 }
 
@@ -282,9 +287,8 @@ Tensor maximum(const Tensor& self, const Operand& other) {
 TORCHLET_OP("minimum(Tensor self, Tensor other) -> Tensor", torch, method)
 TORCHLET_OP("clamp_max.Tensor(Tensor self, Tensor max:other) -> Tensor", torch, method, method_)
 Tensor minimum(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = {
-      .floats = float_loop<2>([](Float4 a, Float4 b) { return simd::minimum(a, b); }),
-      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) { return std::min(a, b); })};
+  static constexpr Formula kFormula = for_real_numbers<2>([](Float4 a, Float4 b) { return simd::minimum(a, b); },
+                                                          [](auto a, auto b) { return a < b ? a : b; });
   return elementwise(kFormula, {self, other});
 }
 

@@ -14,12 +14,21 @@ namespace {
 using kernels::value_loop;
 using simd::kLanes;
 
-template <class Compare>
-void compare_floats(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
-  const auto* left = static_cast<const float*>(inputs[0]);
-  const auto* right = static_cast<const float*>(inputs[1]);
+template <class Compare, class T>
+[[gnu::flatten]] void compare_elements(size_t count, const void* const* inputs, void* output,
+                                       const void* /*parameters*/) {
+  const auto* left = static_cast<const T*>(inputs[0]);
+  const auto* right = static_cast<const T*>(inputs[1]);
   auto* truths = static_cast<bool*>(output);
-  const auto four = [&](size_t at) { return Compare{}(simd::load(left + at), simd::load(right + at)); };
+  const auto compare_vectors = [&](size_t at) {
+    using Vector [[gnu::vector_size(16)]] = T;
+    return reinterpret_cast<v128_t>(Compare{}(reinterpret_cast<Vector>(wasm_v128_load(left + at)),
+                                              reinterpret_cast<Vector>(wasm_v128_load(right + at))));
+  };
+  const auto four = [&](size_t at) {
+    if (sizeof(T) == sizeof(float)) return compare_vectors(at);
+    return wasm_i16x8_narrow_i32x4(compare_vectors(at), compare_vectors(at + 2));
+  };
 
   constexpr size_t kBytes = sizeof(v128_t);
   size_t at = 0;
@@ -34,8 +43,8 @@ void compare_floats(size_t count, const void* const* inputs, void* output, const
 
 template <class Compare>
 Tensor compare(const Operand& left, const Operand& right) {
-  static constexpr Formula kFormula = {.floats = compare_floats<Compare>,
-                                       .integers = value_loop<2, int64_t, bool>(Compare{}),
+  static constexpr Formula kFormula = {.floats = compare_elements<Compare, float>,
+                                       .integers = compare_elements<Compare, int64_t>,
                                        .complexes =
                                            [] {
                                              if constexpr (std::is_invocable_v<Compare, Complex, Complex>) {
@@ -44,11 +53,12 @@ Tensor compare(const Operand& left, const Operand& right) {
                                                return nullptr;
                                              }
                                            }(),
+                                       .int32s = compare_elements<Compare, int32_t>,
                                        .result = Formula::Result::kBool};
   return elementwise(kFormula, {left, right});
 }
 
-void choose_floats(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
+void choose_four_bytes(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
   const auto* condition = static_cast<const bool*>(inputs[0]);
   const auto* chosen = static_cast<const float*>(inputs[1]);
   const auto* other = static_cast<const float*>(inputs[2]);
@@ -151,8 +161,11 @@ TORCHLET_OP("where.self(Tensor condition, Tensor self, Tensor other) -> Tensor",
 TORCHLET_OP("where.self(Tensor self, Tensor condition, Tensor other) -> Tensor", method)
 Tensor where(const Tensor& condition, const Operand& self, const Operand& other) {
   check_dtype(condition, DType::kBool, "condition");
-  static constexpr Formula kFormula = {
-      .floats = choose_floats, .integers = choose_eight_bytes, .complexes = choose_eight_bytes, .has_condition = true};
+  static constexpr Formula kFormula = {.floats = choose_four_bytes,
+                                       .integers = choose_eight_bytes,
+                                       .complexes = choose_eight_bytes,
+                                       .int32s = choose_four_bytes,
+                                       .has_condition = true};
   return elementwise(kFormula, {condition, self, other});
 }
 

@@ -15,14 +15,28 @@ namespace {
 
 using Double4 = double __attribute__((vector_size(32), aligned(16)));
 
-// One line at a time. Floats run as doubles, as in PyTorch, and integers as unsigned so that they wrap.
-template <class Total, class T>
-void accumulate(bool multiplies, const kernels::Axis& axis, const T* input, T* output) {
-  for (size_t line = 0; line < axis.lines(); ++line) {
-    Total total = multiplies ? 1 : 0;
-    for (size_t i = 0, at = axis.start_of(line); i < axis.length; ++i, at += axis.inner) {
-      total = multiplies ? total * input[at] : total + input[at];
-      output[at] = static_cast<T>(total);
+// Rows of floats run as doubles, as in PyTorch.
+void accumulate_rows(bool multiplies, const kernels::Axis& axis, const float* input, float* output) {
+  for (size_t row = 0; row < axis.outer; ++row) {
+    double total = multiplies ? 1 : 0;
+    for (const float* end = input + axis.length; input < end; ++input) {
+      total = multiplies ? total * *input : total + *input;
+      *output++ = static_cast<float>(total);
+    }
+  }
+}
+
+// Integers are unsigned, so that they wrap.
+void accumulate_integers(bool multiplies, const kernels::Axis& axis, const uint64_t* input, uint64_t* output) {
+  const auto [outer, length, inner] = axis;
+  for (size_t plane = 0; plane < outer; ++plane) {
+    const uint64_t* before = output;
+    const uint64_t* end = input + (length * inner);
+    for (const uint64_t* second_row = input + inner; input < second_row;) *output++ = *input++;
+    if (multiplies) {
+      while (input < end) *output++ = *before++ * *input++;
+    } else {
+      while (input < end) *output++ = *before++ + *input++;
     }
   }
 }
@@ -49,11 +63,11 @@ Tensor running(bool multiplies, const Tensor& self, int64_t dim, std::optional<D
   const Lines::Output output = lines.output(lines.axis().length, lines.dtype());
   if (self.numel() == 0) return to(output.tensor, dtype);
   if (lines.dtype() == DType::kInt64) {
-    accumulate<uint64_t>(multiplies, lines.axis(), lines.data<int64_t>(), output.as<int64_t>());
+    accumulate_integers(multiplies, lines.axis(), lines.data<uint64_t>(), output.as<uint64_t>());
   } else if (lines.axis().inner > 1) {
     accumulate_columns(multiplies, lines.axis(), lines.data<float>(), output.as<float>());
   } else {
-    accumulate<double>(multiplies, lines.axis(), lines.data<float>(), output.as<float>());
+    accumulate_rows(multiplies, lines.axis(), lines.data<float>(), output.as<float>());
   }
   return to(output.finish(), dtype);
 }

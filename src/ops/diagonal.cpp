@@ -31,11 +31,8 @@ Tensor keep_triangle(const Tensor& self, Triangle kept, int64_t diagonal) {
   for (const std::byte* end = line + result.nbytes(); line != end;) {
     for (int64_t row = 0; row < rows; ++row, line += row_bytes) {
       const size_t boundary = static_cast<size_t>(std::clamp<int64_t>(first_boundary + row, 0, columns)) * size;
-      if (kept == Triangle::kLower) {
-        std::memset(line + boundary, 0, row_bytes - boundary);
-      } else {
-        std::memset(line, 0, boundary);
-      }
+      const size_t cleared = kept == Triangle::kLower ? row_bytes - boundary : boundary;
+      if (cleared > 0) std::memset(kept == Triangle::kLower ? line + boundary : line, 0, cleared);
     }
   }
   return result;

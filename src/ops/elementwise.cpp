@@ -1,6 +1,8 @@
 #include "ops/elementwise.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "ops/layout.h"
 
@@ -9,7 +11,7 @@ namespace {
 
 using kernels::kMaxInputs;
 
-// Float tensors of one shape, all in order in memory: most calls, and the ones where overhead shows.
+// Small float tensors of one shape, all in order in memory: most calls, and the ones where overhead shows.
 bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>& pointers) {
   const Tensor& first = operands.begin()->tensor;
   size_t count = 0;
@@ -21,19 +23,30 @@ bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>&
     }
     pointers[count++] = tensor.data<float>();
   }
-  return true;
+  constexpr int64_t kWorthSharing = 32768;
+  return first.numel() < kWorthSharing;
 }
 
-kernels::Elementwise choose_loop(const Formula& formula, DType dtype) {
-  const bool keeps_bytes = dtype <= DType::kUInt8 && formula.bytes != nullptr;
-  kernels::Elementwise function{.has_condition = formula.has_condition};
-  function.input_dtype = is_integral(dtype) && !keeps_bytes ? DType::kInt64 : dtype;
-  function.output_dtype = formula.result == Formula::Result::kBool ? DType::kBool : function.input_dtype;
-  if (is_integral(dtype)) {
-    function.loop = keeps_bytes ? formula.bytes : formula.integers;
-  } else {
+// A number, or a tensor without dimensions, can be wider than the promoted dtype.
+bool fits_int32(const Operand& operand) {
+  if (operand.tensor.defined()) return operand.tensor.dtype() <= DType::kInt32;
+  return std::abs(operand.number.to<double>()) <= INT32_MAX;
+}
+
+kernels::Elementwise choose_loop(const Formula& formula, Operands operands, DType dtype) {
+  kernels::Elementwise function{
+      .input_dtype = dtype, .has_condition = formula.has_condition, .may_throw = formula.may_throw};
+  if (!is_integral(dtype)) {
     function.loop = dtype == DType::kFloat32 ? formula.floats : formula.complexes;
+  } else if (dtype <= DType::kUInt8 && formula.bytes != nullptr) {
+    function.loop = formula.bytes;
+  } else {
+    const bool is_narrow =
+        dtype < DType::kInt64 && formula.int32s != nullptr && std::ranges::all_of(operands, fits_int32);
+    function.loop = is_narrow ? formula.int32s : formula.integers;
+    function.input_dtype = is_narrow ? DType::kInt32 : DType::kInt64;
   }
+  function.output_dtype = formula.result == Formula::Result::kBool ? DType::kBool : function.input_dtype;
   TORCHLET_CHECK(function.loop != nullptr, "needs {} tensors, got dtype {}",
                  formula.floats == nullptr ? "integer or bool" : "float32", dtype);
   return function;
@@ -79,7 +92,7 @@ Tensor elementwise(const Formula& formula, Operands operands, const kernels::Flo
 
   DType dtype = promoted_dtype(std::span(operands.begin(), operands.size()).subspan(formula.has_condition ? 1 : 0));
   if (formula.result == Formula::Result::kFloat && is_integral(dtype)) dtype = DType::kFloat32;
-  kernels::Elementwise function = choose_loop(formula, dtype);
+  kernels::Elementwise function = choose_loop(formula, operands, dtype);
   function.parameters = &parameters;
 
   Dims shape;

@@ -8,7 +8,7 @@
 
 namespace torchlet::ops {
 
-/// An op's loops. All the integer dtypes and bool share the int64 loop, which keeps the download small.
+/// An op's loops. The integer dtypes and bool share the int64 loop, which keeps the download small.
 struct Formula {
   enum class Result : uint8_t {
     /// The operands' promoted dtype.
@@ -23,11 +23,15 @@ struct Formula {
   kernels::Loop floats = nullptr;
   kernels::Loop integers = nullptr;
   kernels::Loop complexes = nullptr;
+  /// If set, computes int32 and narrower dtypes four at a time. Only the commonest ops have one.
+  kernels::Loop int32s = nullptr;
   /// If set, computes bool and uint8 as they are, without widening them.
   kernels::Loop bytes = nullptr;
   Result result = Result::kPromoted;
   /// The first operand is a bool tensor, which takes no part in promotion.
   bool has_condition = false;
+  /// A loop refuses some values.
+  bool may_throw = false;
 };
 
 using Operands = std::initializer_list<Operand>;

@@ -56,7 +56,8 @@ class AxisPlanner {
     }
 
     const double support = rounded(radius() * (settings_.antialias ? std::max(scale_, 1.0) : 1));
-    axis_.weights_per_output = static_cast<size_t>(std::min<double>((2 * std::ceil(support)) + 1, inputs_));
+    const double most_taps = (2 * std::ceil(support)) + (settings_.antialias ? 1 : 0);
+    axis_.weights_per_output = static_cast<size_t>(std::min<double>(most_taps, inputs_));
     const int64_t count = int64_t{outputs_} * axis_.weights_per_output;
     const Buffer buffer = Buffer::of<double>(count);
     const std::span<double> weights(buffer.data<double>(), static_cast<size_t>(count));
@@ -93,6 +94,11 @@ class AxisPlanner {
     if (settings_.filter == Filter::kLinear) position = std::max(position, 0.0);
     const double base = std::min<double>(std::floor(position), inputs_ - 1);
     const double fraction = std::min(position - base, 1.0);
+    if (settings_.filter == Filter::kLinear && base + 1 < inputs_) {
+      weights[0] = 1 - fraction;
+      weights[1] = fraction;
+      return {static_cast<int32_t>(base), 2, 1};
+    }
     const int32_t first = inside(base + 1 - radius());
     for (int32_t tap = 1 - radius(); tap <= radius(); ++tap)
       weights[inside(base + tap) - first] += filter(tap - fraction);

@@ -1,5 +1,6 @@
 // Operations on truth values and on bits.
 #include <algorithm>
+#include <cstring>
 #include <functional>
 
 #include "ops/comparison.gen.h"
@@ -33,7 +34,9 @@ void combine_bits(size_t count, const void* const* inputs, void* output, const v
 }
 
 template <class Function>
-constexpr Formula kBitwise = {.integers = combine_bits<Function, sizeof(int64_t)>, .bytes = combine_bits<Function, 1>};
+constexpr Formula kBitwise = {.integers = combine_bits<Function, sizeof(int64_t)>,
+                              .int32s = combine_bits<Function, sizeof(int32_t)>,
+                              .bytes = combine_bits<Function, 1>};
 
 // Here a whole number from JavaScript can only be an int.
 Tensor on_bits(const Formula& formula, const Tensor& self, const Operand& other) {
@@ -57,7 +60,7 @@ Tensor truths(const Tensor& self) { return self.dtype() == DType::kBool ? self :
 TORCHLET_OP("holds_everywhere(Tensor self) -> bool")
 bool holds_everywhere(const Tensor& self) {
   const Dense<bool> dense(self);
-  return std::all_of(dense.data(), dense.data() + self.numel(), std::identity());
+  return std::memchr(dense.data(), 0, static_cast<size_t>(self.numel())) == nullptr;
 }
 
 /// input & other.

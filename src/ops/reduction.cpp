@@ -3,6 +3,7 @@
 
 #include "kernels/reduce.h"
 #include "ops/arithmetic.gen.h"
+#include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/lines.h"
 #include "ops/logic.gen.h"
@@ -26,9 +27,6 @@ Lines::Output fold_lines(Fold fold, const Lines& lines) {
   return output;
 }
 
-// Floats hold bytes exactly, and compare four at a time.
-DType dtype_to_compare(DType dtype) { return dtype <= DType::kUInt8 ? DType::kFloat32 : kernel_dtype(dtype); }
-
 Tensor total(Fold fold, const Tensor& self, const Dims& dim, bool keepdim, std::optional<DType> dtype) {
   const Tensor input = to(self, dtype);
   const bool sums_complex = fold == Fold::kSum && input.dtype() == DType::kComplex64;
@@ -43,14 +41,20 @@ void check_has_elements(const Tensor& self, uint32_t dims) {
 Tensor extreme(Fold fold, const Tensor& self, const Dims& dim, bool keepdim) {
   const uint32_t dims = reduced_dims(self, dim);
   check_has_elements(self, dims);
-  return to(reduce(fold, self, dims, keepdim, dtype_to_compare(self.dtype())), self.dtype());
+  const DType exact = kernel_dtype(self.dtype());
+  const Tensor found = reduce(fold, self, dims, keepdim);
+  return to(floats_sufficed(self, found) ? found : reduce(fold, self, dims, keepdim, exact), self.dtype());
 }
 
-TensorPair extreme_and_index(Fold fold, const Tensor& self, int64_t dim, bool keepdim) {
+TensorPair extreme_and_index(Fold fold, const Tensor& self, int64_t dim, bool keepdim, DType dtype = DType::kFloat32) {
+  const DType exact = kernel_dtype(self.dtype());
   const uint32_t dims = reduced_dims(self, {dim});
   check_has_elements(self, dims);
-  const Lines lines(self, dims, dtype_to_compare(self.dtype()));
+  const Lines lines(self, dims, dtype);
   const Lines::Output values = fold_lines(fold, lines);
+  if (dtype != exact && !floats_sufficed(self, values.tensor))
+    return extreme_and_index(fold, self, dim, keepdim, exact);
+
   const Lines::Output indices = lines.output(1, DType::kInt64);
   if (lines.dtype() == DType::kInt64) {
     kernels::find_first(lines.axis(), lines.data<int64_t>(), values.as<int64_t>(), indices.as<int64_t>());
@@ -75,6 +79,13 @@ Tensor test_elements(bool needs_all, const Tensor& self, const std::optional<Dim
 }
 
 }  // namespace
+
+bool floats_sufficed(const Tensor& self, const Tensor& chosen) {
+  // Rounding keeps the order, and no other integer rounds to one this small.
+  constexpr int kLargestExact = (1 << 24) - 1;
+  const bool may_round = self.dtype() == DType::kInt32 || self.dtype() == DType::kInt64;
+  return !may_round || lies_within(chosen, -kLargestExact, kLargestExact);
+}
 
 Tensor reduce(Fold fold, const Tensor& self, uint32_t dims, bool keepdim, DType dtype) {
   // Each pass folds one run of dimensions that are neighbours in memory.

@@ -30,28 +30,38 @@ int64_t truncated_rest(int64_t a, int64_t b) {
 }
 
 // Doubles are exact for all but huge quotients, and far quicker than `fmod`'s loop over the bits.
-[[gnu::noinline]] float truncated_rest(float a, float b) {
-  const double quotient = std::trunc(double{a} / b);
-  if (!(std::abs(quotient) < 0x1p24)) return std::fmod(a, b);
-  return quotient == 0 ? a : std::copysign(static_cast<float>(a - (quotient * b)), a);
+[[gnu::noinline]] Float4 truncated_rest(Float4 a, Float4 b) {
+  using Double4 = double __attribute__((vector_size(32)));
+  const Double4 dividend = __builtin_convertvector(a, Double4);
+  const Double4 divisor = __builtin_convertvector(b, Double4);
+  const Double4 quotient = __builtin_elementwise_trunc(dividend / divisor);
+  Float4 rest = simd::copysign(__builtin_convertvector(dividend - (quotient * divisor), Float4), a);
+
+  const simd::Int4 is_doubtful = ~(simd::abs(a) < simd::abs(b) * 0x1p24F) | simd::is_nan(rest);
+  if (simd::any_lane(is_doubtful)) [[unlikely]] {
+    for (size_t lane = 0; lane < simd::kLanes; ++lane) rest[lane] = std::fmod(a[lane], b[lane]);
+  }
+  return rest;
 }
 
 // Whether rounding the quotient down differs from truncating it.
 template <class T>
-bool overshoots(T rest, T divisor) {
+auto overshoots(T rest, T divisor) {
   return rest != 0 && (rest < 0) != (divisor < 0);
 }
 
-float floored_quotient(float a, float b) {
-  if (b == 0) return a / b;
-  const float rest = truncated_rest(a, b);
-  const float quotient = std::rint((a - rest) / b) - (overshoots(rest, b) ? 1.0F : 0.0F);
-  return quotient == 0 ? std::copysign(0.0F, a / b) : quotient;
+Float4 floored_quotient(Float4 a, Float4 b) {
+  const Float4 rest = truncated_rest(a, b);
+  const Float4 quotient = simd::nearest((a - rest) / b) + __builtin_convertvector(overshoots(rest, b), Float4);
+  const Float4 signed_quotient = quotient == 0 ? simd::copysign(quotient, a / b) : quotient;
+  return b == 0 ? a / b : signed_quotient;
 }
 
-Tensor divide_with(const Formula& formula, const Operand& dividend, const Operand& divisor) {
+Tensor divide_with(Formula formula, const Operand& dividend, const Operand& divisor) {
   const std::array operands = {dividend, divisor};
-  TORCHLET_CHECK(promoted_dtype(operands) != DType::kBool, "needs numbers, got dtype bool");
+  const DType dtype = promoted_dtype(operands);
+  TORCHLET_CHECK(dtype != DType::kBool, "needs numbers, got dtype bool");
+  formula.may_throw = is_integral(dtype);
   return elementwise(formula, {dividend, divisor});
 }
 
@@ -96,7 +106,7 @@ Tensor frac(const Tensor& self) {
 TORCHLET_OP("floor_divide(Tensor self, Tensor other) -> Tensor", torch, method, method_)
 Tensor floor_divide(const Tensor& self, const Operand& other) {
   static constexpr Formula kFormula = {
-      .floats = value_loop<2, float>([](float a, float b) { return floored_quotient(a, b); }),
+      .floats = float_loop<2>([](Float4 a, Float4 b) { return floored_quotient(a, b); }),
       .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) {
         return truncated_quotient(a, b) - ((a < 0) != (b < 0) && truncated_rest(a, b) != 0 ? 1 : 0);
       })};
@@ -119,7 +129,7 @@ Tensor remainder(const Tensor& self, const Operand& other) {
     const auto rest = truncated_rest(a, b);
     return overshoots(rest, b) ? rest + b : rest;
   };
-  static constexpr Formula kFormula = {.floats = value_loop<2, float>(kRemainder),
+  static constexpr Formula kFormula = {.floats = float_loop<2>(kRemainder),
                                        .integers = value_loop<2, int64_t>(kRemainder)};
   return divide_with(kFormula, self, other);
 }
@@ -128,8 +138,7 @@ Tensor remainder(const Tensor& self, const Operand& other) {
 TORCHLET_OP("fmod.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
 Tensor fmod(const Tensor& self, const Operand& other) {
   constexpr auto kRest = [](auto a, auto b) { return truncated_rest(a, b); };
-  static constexpr Formula kFormula = {.floats = value_loop<2, float>(kRest),
-                                       .integers = value_loop<2, int64_t>(kRest)};
+  static constexpr Formula kFormula = {.floats = float_loop<2>(kRest), .integers = value_loop<2, int64_t>(kRest)};
   return divide_with(kFormula, self, other);
 }
 

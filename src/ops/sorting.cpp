@@ -7,7 +7,9 @@
 #include "ops/creation.gen.h"
 #include "ops/elementwise.h"
 #include "ops/lines.h"
+#include "ops/logic.gen.h"
 #include "ops/reduction.gen.h"
+#include "ops/reduction.h"
 #include "ops/sorting.gen.h"
 #include "ops/view.gen.h"
 
@@ -16,8 +18,16 @@ namespace {
 
 int64_t length_along(const Tensor& self, int64_t dim) { return reduced_count(self, reduced_dims(self, {dim})); }
 
-TensorPair first_in_order(const Tensor& self, int64_t count, int64_t dim, bool descending) {
-  const Lines lines = Lines::along(self, dim);
+TensorPair first_in_order(const Tensor& self, int64_t count, int64_t dim, bool descending,
+                          DType dtype = DType::kFloat32) {
+  const DType exact = kernel_dtype(self.dtype());
+  if (count == 1) {
+    // Unlike `min`, an ascending order puts NaN last.
+    TensorPair best = descending ? max(self, dim, true) : min(self, dim, true);
+    if (descending || holds_everywhere(eq(std::get<0>(best), std::get<0>(best)))) return best;
+  }
+
+  const Lines lines(self, reduced_dims(self, {dim}), dtype);
   const Lines::Output values = lines.output(count, lines.dtype());
   const Lines::Output indices = lines.output(count, DType::kInt64);
   const auto kept = static_cast<size_t>(self.dim() == 0 ? 1 : count);
@@ -26,6 +36,7 @@ TensorPair first_in_order(const Tensor& self, int64_t count, int64_t dim, bool d
                         indices.as<int64_t>());
   } else {
     kernels::sort_lines(lines.axis(), kept, descending, lines.data<float>(), values.as<float>(), indices.as<int64_t>());
+    if (!floats_sufficed(self, values.tensor)) return first_in_order(self, count, dim, descending, exact);
   }
   return {to(values.finish(), self.dtype()), indices.finish()};
 }

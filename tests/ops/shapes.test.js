@@ -1,0 +1,106 @@
+// Kernels choose their loops by shape and dtype. PyTorch's own samples are too small to reach most of them.
+import * as torch from 'torchlet';
+import { describe, expect, test } from 'vitest';
+
+import { expect_close } from '../support/compare.js';
+
+const count_of = (shape) => shape.reduce((a, b) => a * b, 1);
+const numbers = (tensor) => Float64Array.from(tensor.data(), Number);
+const value_at = (offset) => (offset * 7) % 101;
+
+function sample(shape, dtype) {
+  const values = Float32Array.from({ length: count_of(shape) }, (_, offset) => value_at(offset));
+  return torch.tensor(values, { shape }).to(dtype);
+}
+
+/** The elements of a view of `sample`, found from its strides. */
+function by_strides(view) {
+  const [shape, strides, start] = [view.shape, view.stride(), view.storage_offset()];
+  return new Float64Array(count_of(shape)).map((_, index) => {
+    let offset = start;
+    for (let dim = shape.length - 1; dim >= 0; index = Math.floor(index / shape[dim--])) {
+      offset += (index % shape[dim]) * strides[dim];
+    }
+    return value_at(offset);
+  });
+}
+
+function expect_same(tensor, expected) {
+  const found = numbers(tensor);
+  expect(found.length).toBe(expected.length);
+  expect(found.findIndex((value, at) => value !== expected[at])).toBe(-1);
+}
+
+const VIEWS = {
+  transposed: [[131, 267], (x) => x.t()],
+  'few rows, transposed': [[7001, 3], (x) => x.t()],
+  'few columns, transposed': [[3, 7001], (x) => x.t()],
+  'short runs': [[601, 7, 3], (x) => x.transpose(0, 1)],
+  'longer runs': [[11, 53, 37], (x) => x.transpose(0, 1)],
+  'a long loop between short ones': [[2, 701, 5, 3], (x) => x.permute(3, 1, 2, 0)],
+  'long narrowed rows': [[2, 17003], (x) => x.narrow(1, 2, 17000)],
+  'every other element': [[17001, 2], (x) => x.select(1, 1)],
+  'a column, expanded a little': [[1201, 1], (x) => x.expand(1201, 3)],
+  'a column, expanded a lot': [[601, 1], (x) => x.expand(601, 37)],
+  'a row, expanded': [[5], (x) => x.expand(1201, 5)],
+};
+
+describe.each(['uint8', 'int32', 'int64', 'float32'])('a view of %s', (dtype) => {
+  test.each(Object.entries(VIEWS))('is copied, converted and computed with: %s', (_, [shape, make]) => {
+    const view = make(sample(shape, dtype));
+    const expected = by_strides(view);
+    const other = sample(view.shape, dtype);
+    const paired = (combine) => expected.map((value, at) => combine(value_at(at), value));
+    expect_same(view.contiguous(), expected);
+    expect_same(torch.empty(view.shape, { dtype: dtype === 'int32' ? 'float32' : 'int32' }).copy_(view), expected);
+    expect_same(
+      other.add(view),
+      paired((a, b) => a + b),
+    );
+    expect_same(other.maximum(view), paired(Math.max));
+    expect_same(
+      other.lt(view),
+      paired((a, b) => a < b),
+    );
+  });
+});
+
+test.each(['int32', 'int64'])('%s elements that round to one float are still told apart', (dtype) => {
+  const big = 2 ** 30;
+  const x = torch.tensor([big + 1, big + 3, 5, big + 2], { dtype });
+  expect([x.amax().item(), x.argmax().item(), x.neg().argmin().item()]).toEqual([big + 3, 1, 1]);
+  expect(x.topk(1)[1].tolist()).toEqual([1]);
+  expect(x.topk(2)[0].tolist()).toEqual([big + 3, big + 2]);
+  expect(x.argsort().tolist()).toEqual([2, 0, 3, 1]);
+});
+
+test('int32 is compared with a wider number without wrapping it', () => {
+  expect(
+    torch
+      .tensor([7], { dtype: 'int32' })
+      .clamp(null, 2 ** 32)
+      .tolist(),
+  ).toEqual([7]);
+});
+
+test('the one smallest element is not NaN, and the one largest is', () => {
+  const x = torch.tensor([2, NaN, 1]);
+  expect([true, false].map((largest) => x.topk(1, { largest })[1].item())).toEqual([1, 2]);
+});
+
+test.each([[2], [3], [15]])('%i long columns are summed', (columns) => {
+  const rows = 1003;
+  const sums = new Float64Array(2 * columns);
+  for (let at = 0; at < 2 * rows * columns; at += 1)
+    sums[(at < rows * columns ? 0 : columns) + (at % columns)] += value_at(at);
+  expect_same(sample([2, rows, columns], 'float32').sum(1), sums);
+});
+
+test('batch norm scales each of a few adjacent channels', () => {
+  const [mean, variance] = [torch.tensor([1, 2, 3]), torch.tensor([1, 4, 16])];
+  const result = torch.nn.functional.batch_norm(sample([301, 3], 'float32'), mean, variance, { eps: 1e-12 });
+  expect_close(
+    result,
+    Array.from({ length: 903 }, (_, at) => (value_at(at) - 1 - (at % 3)) / 2 ** (at % 3)),
+  );
+});

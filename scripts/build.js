@@ -65,7 +65,7 @@ async function bundle(variants) {
   await build({
     entryPoints: [join(ROOT, 'web', 'cli', 'main.ts')],
     outfile: join(DIST, 'cli', 'main.js'),
-    external: ['../index.js'],
+    external: ['torchlet'],
     bundle: true,
     format: 'esm',
     platform: 'node',

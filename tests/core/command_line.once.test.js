@@ -92,6 +92,13 @@ test('bench makes up inputs, and counts each op in a call', () => {
 });
 
 test.each([
+  ['derived', ['x [21]', 'y [10]']],
+  ['dynamic_number', ['x [9]', 'count []']],
+])('bench makes up the dynamic inputs of %s', (name, invented) => {
+  expect(torchlet('bench', program(name), '--seconds', '0', '--json').json.invented_inputs).toEqual(invented);
+});
+
+test.each([
   [['--help'], 0, /^$/],
   [[], 2, /command must be one of/],
   [['run', program('nested'), '--frob'], 2, /--frob/],

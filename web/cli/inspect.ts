@@ -1,4 +1,5 @@
-import * as torch from '../index.js';
+import * as torch from 'torchlet';
+
 import { ExitCode, type Report, show_shape, table } from './report.js';
 import { dotted, find_tensors } from './tensors.js';
 
@@ -43,11 +44,19 @@ function report_checkpoint(checkpoint: unknown): Report {
   };
 }
 
-export async function inspect(file: string): Promise<Report> {
+/** Loads a checkpoint, or describes a program, whichever the file is. */
+export async function load_or_describe(
+  source: torch.Source,
+): Promise<{ checkpoint?: unknown; description?: torch.export.ProgramDescription }> {
   try {
-    return report_checkpoint(await torch.load<unknown>(file));
+    return { checkpoint: await torch.load<unknown>(source) };
   } catch (error) {
     if (!String(error).endsWith('use torch.export.load')) throw error;
-    return report_program(await torch.export.describe(file));
+    return { description: await torch.export.describe(source) };
   }
+}
+
+export async function inspect(file: string): Promise<Report> {
+  const { checkpoint, description } = await load_or_describe(file);
+  return description ? report_program(description) : report_checkpoint(checkpoint);
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
 
-import * as torch from '../index.js';
+import * as torch from 'torchlet';
+
 import { bench } from './bench.js';
 import { inspect } from './inspect.js';
 import { ExitCode, printable, type Report, UsageError } from './report.js';

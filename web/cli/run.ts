@@ -1,7 +1,8 @@
 // The commands that run a program once.
 import { writeFile } from 'node:fs/promises';
 
-import * as torch from '../index.js';
+import * as torch from 'torchlet';
+
 import { ExitCode, type Report, show_shape, table, UsageError } from './report.js';
 import { find_tensors, type Leaves, look_up, nest_inputs, read_inputs } from './tensors.js';
 

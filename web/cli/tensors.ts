@@ -1,5 +1,6 @@
 // Tensors by name, on their way between files and a program's nested inputs and outputs.
-import * as torch from '../index.js';
+import * as torch from 'torchlet';
+
 import { UsageError } from './report.js';
 
 export type Leaves = Map<string, torch.Tensor>;
@@ -70,7 +71,7 @@ export function nest_inputs(inputs: Input[], given: Leaves, fallback?: (input: I
       value = look_up(given, dotted(input.name), 'input', position++) ?? fallback?.(input);
       if (!value) throw new UsageError(`no tensor was given for the input '${dotted(input.name)}'`);
     } else if (input.is_dynamic) {
-      value = given.get(dotted(input.name))?.item();
+      value = (given.get(dotted(input.name)) ?? fallback?.(input))?.item();
       if (value === undefined) throw new UsageError(`no number was given for the input '${dotted(input.name)}'`);
     }
 

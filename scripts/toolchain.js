@@ -1,5 +1,5 @@
 // Finds or installs the tools, in a per-user cache that every checkout shares.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -89,6 +89,12 @@ function from_emsdk() {
 export function build_environment() {
   if (has_pinned_emscripten()) return process.env;
   return find_program('micromamba') ? from_conda() : from_emsdk();
+}
+
+/** @param {string} name A program of the Binaryen that Emscripten uses. */
+export function binaryen_program(name) {
+  const root = execFileSync('em-config', ['BINARYEN_ROOT'], { env: build_environment(), encoding: 'utf8' });
+  return join(root.trim(), 'bin', name);
 }
 
 /** Installs the npm dependencies if they are missing or older than the lock file. */

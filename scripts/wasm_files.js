@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { ROOT } from './run.js';
-import { build_environment } from './toolchain.js';
+import { binaryen_program } from './toolchain.js';
 
 /**
  * The same program, importing a shared memory. Nothing else sets a file for threads apart.
@@ -20,10 +20,8 @@ export function with_shared_memory(wasm) {
 
 /** Assembles `web/heap_copy.wat` into a TypeScript module of its bytes. */
 export function assemble_heap_copy() {
-  const env = build_environment();
-  const binaryen = execFileSync('em-config', ['BINARYEN_ROOT'], { env, encoding: 'utf8' }).trim();
   const features = ['--enable-gc', '--enable-reference-types', '--enable-simd'];
-  const wasm = execFileSync(join(binaryen, 'bin', 'wasm-as'), [...features, 'web/heap_copy.wat', '-o', '-'], {
+  const wasm = execFileSync(binaryen_program('wasm-as'), [...features, 'web/heap_copy.wat', '-o', '-'], {
     cwd: ROOT,
   });
 

@@ -1,11 +1,9 @@
 // Puts a wasm file's functions beside those that resemble them. gzip finds a repeat only within the last 32 KB, and
 // codes a near one in fewer bits, so this takes a twentieth off the download and changes nothing that runs.
-import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 
 import { run } from '../run.js';
-import { build_environment } from '../toolchain.js';
+import { binaryen_program } from '../toolchain.js';
 import { read_functions, with_names } from './wasm_file.js';
 
 /** Functions are compared by their phrases: the runs of this many bytes. */
@@ -94,10 +92,8 @@ export function order_for_gzip(linked) {
   const ranks = functions.map(({ index }) => ({ index, name: String(positions.get(index)).padStart(6, '0') }));
   writeFileSync(ranked, with_names(file, ranks));
 
-  const env = build_environment();
-  const binaryen = execFileSync('em-config', ['BINARYEN_ROOT'], { env, encoding: 'utf8' }).trim();
   const passes = ['--skip-pass=memory-packing', '--generate-global-effects', '-Os', '--reorder-functions-by-name'];
   const features = FEATURES.map((name) => `--enable-${name}`);
-  run(join(binaryen, 'bin', 'wasm-opt'), [ranked, '--low-memory-unused', ...features, ...passes, '-o', ordered]);
+  run(binaryen_program('wasm-opt'), [ranked, '--low-memory-unused', ...features, ...passes, '-o', ordered]);
   return ordered;
 }

@@ -7,6 +7,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/generate.cmake)
+include(cmake/optimisation.cmake)
 
 # What the library and its users share.
 add_library(torchlet_settings INTERFACE)
@@ -23,9 +24,8 @@ function(torchlet_configure target optimisation)
 endfunction()
 
 # Only the kernels, and the ops that inline vector maths, differ between the two SIMD variants.
-file(GLOB hot_sources CONFIGURE_DEPENDS src/tensor/*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
-file(GLOB shared_sources CONFIGURE_DEPENDS src/ops/*.cpp src/io/*.cpp src/nn/*.cpp src/graph/*.cpp)
+file(GLOB shared_sources CONFIGURE_DEPENDS src/tensor/*.cpp src/ops/*.cpp src/io/*.cpp src/nn/*.cpp src/graph/*.cpp)
 foreach(source IN LISTS shared_sources)
   file(STRINGS ${source} uses_vector_math REGEX "include \"kernels/vector_math.h\"")
   if(uses_vector_math)
@@ -34,28 +34,9 @@ foreach(source IN LISTS shared_sources)
   endif()
 endforeach()
 
-add_library(torchlet_shared OBJECT ${hot_sources} ${shared_sources} ${TORCHLET_GENERATED_SOURCES})
+add_library(torchlet_shared OBJECT ${shared_sources} ${TORCHLET_GENERATED_SOURCES})
 torchlet_configure(torchlet_shared -Os)
 target_link_libraries(torchlet_shared PRIVATE torchlet_formats)
-set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-unroll-loops")
-# These set things up, and do no arithmetic, so only their size matters.
-file(GLOB cold_sources CONFIGURE_DEPENDS src/io/*.cpp src/nn/*.cpp src/graph/*.cpp)
-list(FILTER cold_sources EXCLUDE REGEX "/(checksum|elements|plan|options|slots|recurrent)\\.cpp$")
-set_source_files_properties(${cold_sources} ${TORCHLET_GENERATED_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
-# Every call passes through these. Optimised together for speed, they halve the cost of a small op.
-set(TORCHLET_EVERY_CALL -O2 -fno-unroll-loops -fno-vectorize -flto)
-set_source_files_properties(${hot_sources} src/ops/schema.cpp src/ops/elementwise.cpp src/ops/layout.cpp
-                            PROPERTIES COMPILE_OPTIONS "${TORCHLET_EVERY_CALL}")
-
-# Parsing and matching keys take no time beside the loops over elements.
-file(GLOB cold_sources CONFIGURE_DEPENDS src/io/*.cpp)
-list(FILTER cold_sources EXCLUDE REGEX "/(checksum|elements).cpp$")
-set_source_files_properties(${cold_sources} src/nn/key_matching.cpp src/nn/loading.cpp src/nn/saved_weights.cpp
-                            PROPERTIES COMPILE_OPTIONS -Oz)
-# Nor do the layers and ops that only arrange calls to others.
-set_source_files_properties(src/nn/attention.cpp src/nn/containers.cpp src/nn/embedding.cpp src/nn/transformer.cpp
-                            src/ops/contraction.cpp src/ops/multi_head_attention.cpp src/ops/scatter.cpp
-                            PROPERTIES COMPILE_OPTIONS -Oz)
 
 foreach(variant relaxed plain)
   add_library(torchlet_${variant} STATIC ${kernel_sources} ${vector_math_sources} $<TARGET_OBJECTS:torchlet_shared>)

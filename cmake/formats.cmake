@@ -20,3 +20,5 @@ target_compile_definitions(torchlet_formats PRIVATE
   NDEBUG DYNAMIC_CRC_TABLE BUILDFIXED NO_GZIP
   YYJSON_DISABLE_WRITER YYJSON_DISABLE_UTILS YYJSON_DISABLE_FAST_FP_CONV YYJSON_DISABLE_NON_STANDARD
   yyjson_inline=inline)
+set_source_files_properties(${zlib_SOURCE}/contrib/minizip/unzip.c
+  PROPERTIES COMPILE_DEFINITIONS fill_fopen64_filefunc=fill_no_filefunc)

@@ -226,8 +226,8 @@ void Interface::refuse(const Leaf& leaf, const Value& given, std::span<const dou
 
   std::string expected = leaf.sizes.empty() ? format("{}, as it was at export", leaf.fixed.describe()) : sizes;
   if (leaf.dtype) expected = format("a tensor ({}, shape [{}])", *leaf.dtype, sizes);
-  fail_list(given.is_tensor() == leaf.dtype.has_value() ? ErrorKind::kGeneral : ErrorKind::kType,
-            "argument '{}' must be {}{}, got {}", {leaf.path, expected, bounds, given.describe()});
+  detail::fail(given.is_tensor() == leaf.dtype.has_value() ? ErrorKind::kGeneral : ErrorKind::kType,
+               "argument '{}' must be {}{}, got {}", leaf.path, expected, bounds, given.describe());
 }
 
 Value Interface::nest(Values outputs) const {

@@ -9,6 +9,9 @@
 #include "io/limits.h"
 #include "tensor/error.h"
 
+// minizip's default, which `cmake/formats.cmake` renames so that stdio is not linked. It is never used.
+extern "C" void fill_no_filefunc(zlib_filefunc64_def* /*functions*/) {}
+
 namespace torchlet::io {
 namespace {
 

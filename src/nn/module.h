@@ -122,7 +122,6 @@ class Module : public std::enable_shared_from_this<Module> {
 
   /// Runs `forward` without knowing its signature. A parent calls its children this way, so that any may be replaced.
   Value call(ValueList arguments) { return caller_ != nullptr ? caller_(*this, arguments) : invoke(0, arguments); }
-  Tensor call_on(const Tensor& input) { return call({input}).to_tensor(); }
   /// Runs a built-in method by its position in the layer's table, where `forward` is first.
   virtual Value invoke(size_t method, ValueList arguments);
 
@@ -132,7 +131,6 @@ class Module : public std::enable_shared_from_this<Module> {
 
   /// Lets go of all tensors and children at once. Running the module afterwards is an error.
   virtual void dispose();
-  bool is_disposed() const { return disposed_; }
 
   /// The handle by which JavaScript knows this module, or 0.
   int32_t host_handle = 0;

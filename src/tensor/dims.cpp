@@ -14,8 +14,8 @@ void check_rank(int64_t rank) {
 }  // namespace
 
 // Lists this short copy faster in a loop than through memcpy.
-[[clang::no_builtin("memcpy", "memmove")]] Dims::Dims(std::span<const int64_t> values)
-    : size_(static_cast<int>(values.size())) {
+[[clang::no_builtin("memcpy", "memmove")]] Dims::Dims(size_t count, const int64_t* values)
+    : size_(static_cast<int>(count)) {
   check_rank(size_);
   for (int i = 0; i < size_; ++i) values_[i] = values[i];
 }

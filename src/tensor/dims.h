@@ -16,8 +16,8 @@ class Dims {
  public:
   // Slots past `size()` stay uninitialised: making and copying these is a good part of the cost of a small op.
   Dims() {}
-  Dims(std::initializer_list<int64_t> values) : Dims(std::span(values.begin(), values.size())) {}
-  explicit Dims(std::span<const int64_t> values);
+  Dims(std::initializer_list<int64_t> values) : Dims(values.size(), values.begin()) {}
+  explicit Dims(std::span<const int64_t> values) : Dims(values.size(), values.data()) {}
   Dims(const Dims& other) { *this = other; }
   Dims& operator=(const Dims& other);
   ~Dims() = default;
@@ -50,6 +50,9 @@ class Dims {
   bool operator==(const Dims& other) const;
 
  private:
+  // A span would be copied through memory at each of hundreds of calls.
+  Dims(size_t count, const int64_t* values);
+
   int size_ = 0;
   std::array<int64_t, kMaxDims> values_;
 };

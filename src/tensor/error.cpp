@@ -2,8 +2,8 @@
 
 namespace torchlet {
 
-void fail_list(ErrorKind kind, const char* pattern, std::initializer_list<Printable> values) {
-  const std::string rule = format_list(pattern, values);
+void fail_list(ErrorKind kind, const char* pattern, const Printable* values, size_t count) {
+  const std::string rule = format_list(pattern, values, count);
   const char* subject = ErrorSubject::current();
   throw Error(kind, subject != nullptr ? format("{}: {}", subject, rule) : rule);
 }

@@ -41,16 +41,12 @@ class ErrorSubject {
   const char* outer_;
 };
 
-[[noreturn]] void fail_list(ErrorKind kind, const char* pattern, std::initializer_list<Printable> values);
+[[noreturn]] void fail_list(ErrorKind kind, const char* pattern, const Printable* values, size_t count);
 
 namespace detail {
-// Literals of every length share one instantiation.
-template <class T>
-using Printed = std::conditional_t<std::is_scalar_v<std::decay_t<const T>>, std::decay_t<const T>, const T&>;
-
 template <class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorKind kind, const char* pattern, Values... values) {
-  fail_list(kind, pattern, {Printable(values)...});
+  fail_list(kind, pattern, std::initializer_list<Printable>{values...}.begin(), sizeof...(values));
 }
 }  // namespace detail
 

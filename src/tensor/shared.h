@@ -42,7 +42,10 @@ class [[clang::trivial_abi]] Ref {
   template <class Derived>
     requires std::is_base_of_v<T, Derived>
   Ref(Ref<Derived> other) : object_(std::exchange(other.object_, nullptr)) {}
-  ~Ref() { Shared::release(object_); }
+  // Where the compiler knows that this was moved from, there is no call.
+  [[gnu::always_inline]] ~Ref() {
+    if (!__builtin_constant_p(object_ == nullptr) || object_ != nullptr) Shared::release(object_);
+  }
 
   Ref& operator=(Ref other) noexcept {
     std::swap(object_, other.object_);

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 
 namespace torchlet {
 
@@ -33,16 +34,17 @@ void append_text(std::string& text, double value) {
   text += digits.data();
 }
 
-std::string format_list(std::string_view pattern, std::initializer_list<Printable> values) {
+std::string format_list(const char* pattern, const Printable* values, size_t count) {
   std::string text;
-  for (const Printable& value : values) {
-    const size_t gap = pattern.find("{}");
+  std::string_view rest = pattern;
+  for (const Printable& value : std::span(values, count)) {
+    const size_t gap = rest.find("{}");
     if (gap == std::string_view::npos) break;
-    text += pattern.substr(0, gap);
+    text += rest.substr(0, gap);
     value.append_to(text);
-    pattern.remove_prefix(gap + 2);
+    rest.remove_prefix(gap + 2);
   }
-  text += pattern;
+  text += rest;
   return text;
 }
 

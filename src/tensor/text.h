@@ -36,12 +36,23 @@ class Printable {
   void (*append_)(std::string&, const void*);
 };
 
-std::string format_list(std::string_view pattern, std::initializer_list<Printable> values);
+std::string format_list(const char* pattern, const Printable* values, size_t count);
+
+namespace detail {
+// Numbers go by value, and literals of every length share one instantiation.
+template <class T>
+using Printed = std::conditional_t<std::is_scalar_v<std::decay_t<const T>>, std::decay_t<const T>, const T&>;
+
+template <class... Values>
+[[gnu::noinline]] std::string format(const char* pattern, Values... values) {
+  return format_list(pattern, std::initializer_list<Printable>{values...}.begin(), sizeof...(values));
+}
+}  // namespace detail
 
 /// Replaces each `{}` in `pattern` with the next value. An object, so that a call never finds `std::format`.
-inline constexpr auto format = [](std::string_view pattern, const auto&... values) {
-  return format_list(pattern, {Printable(values)...});
-};
+inline constexpr auto format =
+    []<class... Values>(const char* pattern, const Values&... values)
+        __attribute__((always_inline)) { return detail::format<detail::Printed<Values>...>(pattern, values...); };
 
 /// Appends `item`, after `separator` unless it is the first.
 void append_item(std::string& list, std::string_view item, std::string_view separator = ", ");

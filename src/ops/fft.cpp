@@ -57,6 +57,7 @@ Tensor along_one(Transform transform, const Tensor& self, std::optional<int64_t>
   Dims shape = rows.shape();
   shape.back() = transform.real == Real::kInput ? bins : length;
   Tensor result = Tensor::empty(shape, transform.real == Real::kOutput ? DType::kFloat32 : DType::kComplex64);
+  if (result.numel() == 0) return movedim(result, {-1}, {dim});
 
   // The real kernels run one way only; conjugating gives the other.
   const auto count = static_cast<size_t>(result.numel() / shape.back());

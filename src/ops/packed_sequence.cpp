@@ -19,8 +19,9 @@ int64_t check_batch_sizes(const Tensor& data, const Tensor& batch_sizes) {
   const ops::Dense<int64_t> sizes(batch_sizes);
   bool is_valid = batch_sizes.dim() == 1 && batch_sizes.numel() > 0;
   int64_t rows = data.size(0);
-  for (int64_t step = 0; is_valid && step < batch_sizes.numel(); rows -= sizes[step++]) {
+  for (int64_t step = 0; is_valid && step < batch_sizes.numel(); ++step) {
     is_valid = sizes[step] > 0 && sizes[step] <= rows && (step == 0 || sizes[step] <= sizes[step - 1]);
+    if (is_valid) rows -= sizes[step];
   }
   TORCHLET_CHECK(is_valid && rows == 0, "batch_sizes must be positive, never grow, and add up to data's {} rows",
                  data.size(0));

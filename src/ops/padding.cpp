@@ -97,7 +97,7 @@ Dims padded_shape(const Dims& shape, const Dims& pad, PaddingMode mode) {
     const int64_t size = shape[dim];
     const int64_t least = std::min(pad[2 * pair], pad[(2 * pair) + 1]);
     const int64_t most = std::max(pad[2 * pair], pad[(2 * pair) + 1]);
-    Buffer::check_size(std::max({most, -most, -least}));
+    if (least < -INT32_MAX || most > INT32_MAX) fail<ErrorKind::kRange>("out of memory: pad {} is too large", pad);
     padded[dim] += least + most;
 
     const int64_t kept = size + std::min<int64_t>(least, 0) + std::min<int64_t>(most, 0);
@@ -116,13 +116,14 @@ void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar val
               const Array& destination) {
   int64_t element = 0;
   value.store(destination.dtype, &element);
+  if (shape.product() == 0) return;
 
   // Filling all of a small result costs less than setting up a copy for each border.
   constexpr int64_t kSmall = 4096;
-  const bool fills_first = mode == PaddingMode::kConstant && shape.product() <= kSmall;
+  const bool fills_first = mode == PaddingMode::kConstant && (shape.product() <= kSmall || input.numel() == 0);
   const Padder padder{input.shape(), pad, mode, repeated(&element, destination.dtype, input.dim()), !fills_first};
   if (fills_first) kernels::copy(shape, padder.constant, destination);
-  padder.write(0, shape, locate(input), destination);
+  if (input.numel() > 0) padder.write(0, shape, locate(input), destination);
 }
 
 namespace {

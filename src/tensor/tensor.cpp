@@ -1,15 +1,24 @@
 #include "tensor/tensor.h"
 
+#include <algorithm>
+
 namespace torchlet {
 namespace {
 
-// Far past any storage, which leaves room for expanded views, and far from overflowing a count of bytes.
-constexpr int64_t kMaxElements = int64_t{1} << 53;
+// No storage holds more, but an expanded view could claim to, and so could the other sizes of an empty tensor. With
+// this limit on those too, any product of one tensor's sizes fits the 32 bits that kernels count in.
+constexpr int64_t kMaxElements = INT32_MAX;
 
 int64_t count_elements(const Dims& shape) {
-  for (const int64_t size : shape) TORCHLET_CHECK(size >= 0, "sizes must not be negative, got shape {}", shape);
-  const int64_t count = shape.product();
-  if (count > kMaxElements) fail<ErrorKind::kRange>("out of memory: shape {} has too many elements", shape);
+  int64_t count = 1;
+  int64_t extent = 1;
+  for (const int64_t size : shape) {
+    TORCHLET_CHECK(size >= 0, "sizes must not be negative, got shape {}", shape);
+    if (size > kMaxElements || (extent *= std::max<int64_t>(size, 1)) > kMaxElements) {
+      fail<ErrorKind::kRange>("out of memory: a tensor's sizes must multiply to less than 2³¹, got shape {}", shape);
+    }
+    count *= size;
+  }
   return count;
 }
 

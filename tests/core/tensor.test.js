@@ -175,7 +175,7 @@ describe('failure', () => {
 
   test('a size that cannot be allocated is an error, not a wrapped size', () => {
     expect(() => torch.zeros(65536, 65536)).toThrow(/out of memory/);
-    expect(() => torch.zeros(2 ** 40, 2 ** 40)).toThrow(/overflows/);
+    expect(() => torch.zeros(2 ** 40, 2 ** 40)).toThrow(/less than 2³¹/);
     expect(() => torch.zeros(-1)).toThrow(/negative/);
     expect(torch.ones(2).sum().item()).toBe(2);
   });

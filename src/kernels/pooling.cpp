@@ -36,6 +36,7 @@ class WindowWalk {
     // Each axis multiplies the list in place, from its end.
     auto* positions = buffer_.data<int32_t>();
     positions[0] = 0;
+    first_position_ = 0;
     count_ = 1;
     weight_ = 1;
     for (size_t index = 0; index < axes_.size(); ++index) {
@@ -48,6 +49,7 @@ class WindowWalk {
           positions[(old * reach.count) + tap] = static_cast<int32_t>(first + (tap * axis.dilation));
         }
       }
+      first_position_ = (first_position_ * axis.input) + reach.first;
       count_ *= reach.count;
       weight_ *= reach.weight;
     }
@@ -55,7 +57,8 @@ class WindowWalk {
   }
 
   std::span<const int32_t> positions() const { return {buffer_.data<int32_t>(), count_}; }
-  int32_t first_position() const { return count_ > 0 ? positions()[0] : 0; }
+  // Even a window with no positions has this.
+  int32_t first_position() const { return static_cast<int32_t>(first_position_); }
   // Where a position's first channel is in the input.
   size_t offset(int32_t position) const { return (sample_start_ + position) * channels_; }
   double weight() const { return weight_; }
@@ -77,6 +80,7 @@ class WindowWalk {
   size_t sample_start_ = 0;
   std::array<size_t, kSpatialAxes> place_{};
   Buffer buffer_;
+  size_t first_position_ = 0;
   size_t count_ = 0;
   double weight_ = 1;
 };

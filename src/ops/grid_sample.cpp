@@ -86,33 +86,31 @@ Tensor grid_sample(const Tensor& input, const Tensor& grid, std::string_view mod
                       place({"zeros", "border", "reflection"}, padding_mode), align_corners.value_or(false));
 }
 
-/// The grid with which `grid_sample` applies the affine maps `theta`, [batch, 2, 3] or [batch, 3, 4], to give a result
-/// of shape `size`.
-TORCHLET_OP("affine_grid(Tensor theta, SymInt[] size, bool? align_corners=None) -> Tensor", functional)
+/// `nn.functional.affine_grid`, for a `size` that may be empty.
 TORCHLET_OP("affine_grid_generator(Tensor theta, SymInt[] size, bool align_corners) -> Tensor", torch)
-Tensor affine_grid(const Tensor& theta, const Dims& size, std::optional<bool> align_corners) {
+Tensor affine_grid_generator(const Tensor& theta, const Dims& size, bool align_corners) {
   check_dtype(theta, DType::kFloat32, "theta");
-  TORCHLET_CHECK((size.size() == kImageRank || size.size() == kImageRank + 1) && std::ranges::min(size) > 0,
-                 "size must be 4 or 5 positive sizes, got {}", size);
+  TORCHLET_CHECK(size.size() == kImageRank || size.size() == kImageRank + 1, "size must have 4 or 5 items, got {}",
+                 size);
   const int rank = size.size() - 2;
   check_shape(theta, {size[0], rank, rank + 1}, "theta");
   Dims shape = size;
   shape.erase(1);
   shape.push_back(rank);
   Tensor result = Tensor::empty(shape);
+  if (result.numel() == 0) return result;
 
-  const bool aligns = align_corners.value_or(false);
   const int32_t width = axis_size(size.back());
   const int32_t height = axis_size(size[rank]);
   const int32_t depth = rank == kSpatialAxes ? axis_size(size[2]) : 1;
   const Buffer columns = Buffer::of<float>(width);
-  for (int32_t x = 0; x < width; ++x) columns.data<float>()[x] = grid_coordinate(x, width, aligns);
+  for (int32_t x = 0; x < width; ++x) columns.data<float>()[x] = grid_coordinate(x, width, align_corners);
 
   const Dense<float> maps(theta);
   auto* output = result.mutable_data<float>();
   for (int32_t line = 0; line < size[0] * depth * height; ++line, output += static_cast<size_t>(width) * rank) {
-    const float y = grid_coordinate(line % height, height, aligns);
-    const float z = grid_coordinate(line / height % depth, depth, aligns);
+    const float y = grid_coordinate(line % height, height, align_corners);
+    const float z = grid_coordinate(line / height % depth, depth, align_corners);
     const float* row = maps.data() + (static_cast<size_t>(line / height / depth) * rank * (rank + 1));
     for (int coordinate = 0; coordinate < rank; ++coordinate, row += rank + 1) {
       const float start = (row[1] * y) + (rank == kSpatialAxes ? row[2] * z : 0) + row[rank];
@@ -120,6 +118,14 @@ Tensor affine_grid(const Tensor& theta, const Dims& size, std::optional<bool> al
     }
   }
   return result;
+}
+
+/// The grid with which `grid_sample` applies the affine maps `theta`, [batch, 2, 3] or [batch, 3, 4], to give a result
+/// of shape `size`.
+TORCHLET_OP("affine_grid(Tensor theta, SymInt[] size, bool? align_corners=None) -> Tensor", functional)
+Tensor affine_grid(const Tensor& theta, const Dims& size, std::optional<bool> align_corners) {
+  TORCHLET_CHECK(!size.empty() && std::ranges::min(size) > 0, "size must be 4 or 5 positive sizes, got {}", size);
+  return affine_grid_generator(theta, size, align_corners.value_or(false));
 }
 
 }  // namespace torchlet::ops

@@ -69,7 +69,11 @@ ResampledAxes sliding_axes(const Tensor& batch, const PoolingWindow& window, boo
     for (int32_t at = 0; at < slide.output; ++at) {
       const kernels::Taps taps = slide.taps(at);
       const int32_t padded_count = std::min(slide.kernel, end + slide.padding - (at * slide.stride));
-      axis.reaches[at] = {taps.position, taps.count, static_cast<float>(counts_padding ? padded_count : taps.count)};
+      // A dilated window can step over all the data. PyTorch's index for it is that of its first tap beyond.
+      const int32_t first = taps.count > 0
+                                ? taps.position
+                                : slide.dilation - 1 - ((slide.padding - (at * slide.stride) - 1) % slide.dilation);
+      axis.reaches[at] = {first, taps.count, static_cast<float>(counts_padding ? padded_count : taps.count)};
     }
   }
   return axes;

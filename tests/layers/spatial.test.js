@@ -120,3 +120,20 @@ test.each([
 ])('an impossible %s is an ordinary error', (_, call) => {
   expect(() => call(torch.ones(1, 1, 2, 2))).toThrow(/^\w+: /);
 });
+
+test("a dilated max-pool window that misses the data has PyTorch's index, which is beyond it", () => {
+  const [maxima, indices] = F.max_pool2d(ramp(1, 1, 3, 2), 2, 1, 1, [1, 3], { return_indices: true });
+  expect(maxima.flatten().tolist()).toEqual(Array(4).fill(-Infinity));
+  expect(indices.flatten().tolist()).toEqual([2, 2, 4, 6]);
+});
+
+test('an empty batch has an empty affine grid, which only the functional form refuses', () => {
+  const [theta, size] = [torch.ones(0, 2, 3), [0, 1, 2, 2]];
+  expect(torch.affine_grid_generator(theta, size, false).shape).toEqual([0, 2, 2, 2]);
+  expect(() => F.affine_grid(theta, size, false)).toThrow(/positive/);
+});
+
+test('padding may crop a transposed convolution to nothing', () => {
+  const result = F.conv_transpose2d(torch.ones(2, 1, 1, 3), torch.ones(1, 1, 2, 2), { padding: 1 });
+  expect(result.shape).toEqual([2, 1, 0, 2]);
+});

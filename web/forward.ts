@@ -85,16 +85,21 @@ function users_forward(this: Module, ...args: unknown[]): unknown {
   return run_scoped(this, (Object.getPrototypeOf(this) as { forward: Forward }).forward, args);
 }
 
-// It cannot be redefined, so a class whose `forward` is an arrow field fails when it is constructed.
-const USERS_FORWARD: PropertyDescriptor = {
-  get: () => users_forward,
-  set() {
-    throw new TypeError('forward must be a method, not a field, so that its intermediates can be freed');
-  },
-};
+function refuse_forward_field(): never {
+  throw new TypeError('forward must be a method, not a field, so that its intermediates can be freed');
+}
+
+// It cannot be redefined, so a class whose `forward` is a field fails when it is constructed.
+const USERS_FORWARD: PropertyDescriptor = { get: () => users_forward, set: refuse_forward_field };
+
+// Nothing can intercept a field's definition, so the engine would refuse it in its own words. This sees the usual one
+// coming in the class's source, as it was written or as a compiler lowers it.
+const ARROW_FIELD = /(?:[{};\n]\s*forward\s*=|\(this,\s*"forward",)\s*(?:async\s*)?(?:\([^()]*\)|[\w$]+)\s*=>/;
 
 /** Makes the module one of a user's class: calls reach its `forward` through a scope, from C++ too. */
 export function adopt_users_class(module: Module): void {
+  const has_method = Object.hasOwn(Object.getPrototypeOf(module) as object, 'forward');
+  if (!has_method && ARROW_FIELD.test(String(module.constructor))) refuse_forward_field();
   module[STATE].is_users = true;
   Object.defineProperty(module, 'forward', USERS_FORWARD);
   add_user_module(module);

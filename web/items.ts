@@ -3,6 +3,7 @@ import * as host from './generated/host.js';
 import { construct_around, Module } from './module.js';
 import { SlotKind, STATE } from './module_state.js';
 import { Parameter } from './parameter.js';
+import { shown } from './shown.js';
 import { is_module, read_slot, register, register_next, unregister } from './slots.js';
 import { Tensor } from './tensor.js';
 import { is_plain_object } from './wire.js';
@@ -27,7 +28,7 @@ export function add_item(container: Module, name: string, kind: SlotKind, item: 
 /** The position that `index` means among `length` items. */
 export function check_index(container: Module, index: number, length: number): number {
   if (Number.isInteger(index) && index >= -length && index < length) return index < 0 ? index + length : index;
-  throw new RangeError(`${host._name(container)}: index ${String(index)} is out of range for ${length} items`);
+  throw new RangeError(`${host._name(container)}: index ${shown(index)} is out of range for ${length} items`);
 }
 
 /** A copy of an argument's items, or of the argument of that name in a trailing object. */
@@ -53,7 +54,7 @@ const holds = <Item>(dictionary: Dictionary<Item>, key: string): boolean =>
 function read_item<Item>(dictionary: Dictionary<Item>, key: string): Item {
   if (holds(dictionary, key)) return read_slot(dictionary, key) as Item;
   throw new RangeError(
-    `${host._name(dictionary)}: there is no key '${key}'; the keys are ${keys_of(dictionary).join(', ')}`,
+    `${host._name(dictionary)}: there is no key ${shown(key)}; the keys are ${keys_of(dictionary).join(', ')}`,
   );
 }
 

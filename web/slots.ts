@@ -3,6 +3,7 @@ import * as host from './generated/host.js';
 import type { Module } from './module.js';
 import { handle_of, type Slot, SlotKind, STATE } from './module_state.js';
 import { Buffer, Parameter, transient_buffers } from './parameter.js';
+import { shown } from './shown.js';
 import { fetch_as, Tensor } from './tensor.js';
 
 type Fields = Record<string, unknown>;
@@ -86,6 +87,7 @@ export function register(module: Module, name: string, kind: SlotKind, value: un
 
 /** `register`, without the search for new fields, which would make filling a container take quadratic time. */
 export function register_next(module: Module, name: string, kind: SlotKind, value: unknown): void {
+  if (typeof name !== 'string') throw new TypeError(`argument 'name' must be a string, got ${shown(name)}`);
   const field =
     module[STATE].slots.get(name)?.field ?? (Object.getOwnPropertyDescriptor(module, name)?.enumerable ? name : null);
   store(module, name, kind, value, field);

@@ -20,8 +20,11 @@ export const class_of = (value: unknown): string => Object.prototype.toString.ca
 
 /** A view of the same bytes, if `source` is bytes. */
 export function as_bytes(source: unknown): Uint8Array | undefined {
-  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  return class_of(source).endsWith('ArrayBuffer') ? new Uint8Array(source as ArrayBuffer) : undefined;
+  const is_view = ArrayBuffer.isView(source);
+  if (!is_view && !class_of(source).endsWith('ArrayBuffer')) return undefined;
+  const buffer = is_view ? source.buffer : (source as ArrayBuffer);
+  if (buffer.byteLength === 0) return new Uint8Array(0); // One that was transferred cannot be viewed.
+  return is_view ? new Uint8Array(buffer, source.byteOffset, source.byteLength) : new Uint8Array(buffer);
 }
 
 const is_location = (source: unknown): source is string | URL =>

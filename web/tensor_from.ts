@@ -2,6 +2,7 @@
 import { array_name, DTYPE_NAMED, type DTypeInfo } from './dtypes.js';
 import * as host from './generated/host.js';
 import { bytes, Exchange, floats, read_exchange } from './runtime.js';
+import { shown } from './shown.js';
 import type { Tensor } from './tensor.js';
 import type { DType, Nested, Scalar, TensorData, TypedArray } from './types.js';
 import { is_plain_object } from './wire.js';
@@ -47,7 +48,7 @@ function find_dtype(name: unknown): DTypeInfo {
   const dtype = DTYPE_NAMED.get(name);
   if (dtype) return dtype;
   const names = [...DTYPE_NAMED.keys()].join(', ');
-  throw new TypeError(`tensor: argument 'dtype' must be one of ${names}, got ${String(name)}`);
+  throw new TypeError(`tensor: argument 'dtype' must be one of ${names}, got ${shown(name)}`);
 }
 
 /** The leaves of nested arrays in row-major order, with the arrays' shape and the dtype that the leaves suggest. */

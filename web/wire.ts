@@ -24,6 +24,8 @@ const enum Tag {
 }
 
 const MOST_NESTING = 256;
+// A sparse array can claim billions, and writing them would take minutes to run out of memory.
+const MOST_ITEMS = 1 << 24;
 
 // The request is a stack, since writing an argument may run a getter that makes a call of its own.
 let request = 0;
@@ -82,6 +84,7 @@ export function is_plain_object(value: unknown): value is Record<string, unknown
 
 function write_items(tag: Tag, items: readonly unknown[], nesting: number): void {
   const count = items.length;
+  if (count > MOST_ITEMS) throw new RangeError(`an array in an argument may have ${MOST_ITEMS} items, got ${count}`);
   write_head(tag, count);
   for (let index = 0; index < count; index += 1) write(items[index], nesting + 1);
 }

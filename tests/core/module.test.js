@@ -246,7 +246,7 @@ describe('forward', () => {
         return x;
       }
     }
-    expect(() => new Arrow()).toThrow(/forward/);
+    expect(() => new Arrow()).toThrow(/forward must be a method/);
     expect(() => new Later().forward(1)).toThrow(/forward must be synchronous/);
     expect(() => new nn.Module().forward()).toThrow(/no forward/);
   });

@@ -1,7 +1,9 @@
 #include "tensor/pool.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <span>
 
 #include "tensor/error.h"
 
@@ -10,6 +12,8 @@ namespace torchlet {
 namespace pool {
 namespace {
 
+// A block that is used again would hide a stale pointer, and one that is rounded up an overflow.
+constexpr bool kIsSanitized = __has_feature(address_sanitizer);
 constexpr size_t kAlignment = 16;
 // Beyond this size malloc's time is lost in the work done on the block, and rounding up would waste real memory.
 constexpr size_t kLargestPooled = size_t{16} << 10;
@@ -33,14 +37,19 @@ void free_idle_blocks() {
   idle_bytes = 0;
 }
 
-[[gnu::noinline]] void* allocate_fresh(size_t bytes) {
+void* ask_system(size_t bytes) {
+  void* block = nullptr;
   const size_t rounded = std::max<size_t>(size_class(bytes), 1) * kAlignment;
+  return posix_memalign(&block, kAlignment, kIsSanitized ? bytes : rounded) == 0 ? block : nullptr;
+}
+
+[[gnu::noinline]] void* allocate_fresh(size_t bytes) {
   void* block = recycler != nullptr && bytes > kLargestPooled ? recycler->take(bytes) : nullptr;
-  if (block == nullptr) block = std::aligned_alloc(kAlignment, rounded);
+  if (block == nullptr) block = ask_system(bytes);
   if (block == nullptr) {
     if (recycler != nullptr) recycler->free_older_than(UINT64_MAX);
     free_idle_blocks();
-    block = std::aligned_alloc(kAlignment, rounded);
+    block = ask_system(bytes);
   }
   if (block == nullptr) fail<ErrorKind::kRange>("out of memory: could not allocate {} bytes", bytes);
   return block;
@@ -94,6 +103,10 @@ void* allocate(size_t bytes) {
 }
 
 void release(void* block, size_t bytes) noexcept {
+  if (kIsSanitized) {
+    std::free(block);
+    return;
+  }
   if (bytes > kLargestPooled || idle_bytes > kMostIdleBytes) {
     release_for_good(block, bytes);
     return;
@@ -105,6 +118,16 @@ void release(void* block, size_t bytes) noexcept {
 
 }  // namespace pool
 
+namespace {
+
+// AddressSanitizer cannot allow a read and forbid a write, so its build checks these bytes for itself. As floats, they
+// are NaN, which shows if they reach a result.
+constexpr std::byte kUnwritten{0xff};
+
+std::span<std::byte> spare_bytes(const Buffer& buffer) { return {buffer.data() + buffer.size(), Buffer::kSpareBytes}; }
+
+}  // namespace
+
 void Buffer::check_size(int64_t bytes) {
   if (bytes < 0 || bytes > kMaxBytes) {
     fail<ErrorKind::kRange>("out of memory: one allocation holds at most {} bytes, needed {}", kMaxBytes, bytes);
@@ -114,10 +137,13 @@ void Buffer::check_size(int64_t bytes) {
 Buffer::Buffer(int64_t bytes) : size_(static_cast<size_t>(bytes)) {
   check_size(bytes);
   data_ = pool::allocate(size_ + kSpareBytes);
+  if (pool::kIsSanitized) std::ranges::fill(spare_bytes(*this), kUnwritten);
 }
 
 Buffer::~Buffer() {
-  if (data_ != nullptr) pool::release(data_, size_ + kSpareBytes);
+  if (data_ == nullptr) return;
+  if (pool::kIsSanitized && std::ranges::count(spare_bytes(*this), kUnwritten) != kSpareBytes) std::abort();
+  pool::release(data_, size_ + kSpareBytes);
 }
 
 }  // namespace torchlet

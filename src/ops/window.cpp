@@ -71,7 +71,9 @@ TORCHLET_OP("i0(Tensor self) -> Tensor", torch, method, method_, special)
 Tensor i0(const Tensor& self) {
   return map_as_floats(self, [](simd::Float4 x) {
 #pragma clang loop unroll(disable)
-    for (int lane = 0; lane < 4; ++lane) x[lane] = static_cast<float>(bessel_i0(x[lane]));
+    for (int lane = 0; lane < 4; ++lane) {
+      x[lane] = std::isinf(x[lane]) ? NAN : static_cast<float>(bessel_i0(x[lane]));  // As PyTorch has it.
+    }
     return x;
   });
 }

@@ -43,6 +43,7 @@ Tensor fold_floats(const Tensor& patches, const kernels::WindowAxes& axes, const
   const Dense<float> by_pixel(permute(patches, {0, 3, 2, 1}));
   kernels::fold({.batch = static_cast<size_t>(shape[0]),
                  .axes = axes,
+                 .input_channels = static_cast<size_t>(patches.size(1) * patches.size(2)),
                  .output_channels = static_cast<size_t>(shape[1]),
                  .input = by_pixel.data(),
                  .output = floats_of(result)});

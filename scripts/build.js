@@ -59,9 +59,10 @@ async function bundle(variants) {
     minify: true,
     lineLimit: 160, // Node prints the whole line of an uncaught error.
   });
-  // The limit also breaks lines inside strings, where bundlers then fail to recognise a wasm file's URL.
+  // The limit also breaks lines inside strings and `import.meta.url`, where bundlers then fail to recognise a URL.
   const script = join(DIST, 'index.js');
-  writeFileSync(script, readFileSync(script, 'utf8').replaceAll(/(?<!\\)((?:\\\\)*)\\\n/g, '$1'));
+  const with_whole_strings = readFileSync(script, 'utf8').replaceAll(/(?<!\\)((?:\\\\)*)\\\n/g, '$1');
+  writeFileSync(script, with_whole_strings.replaceAll(/import\s*\.\s*meta\s*\.\s*url/g, 'import.meta.url'));
   await build({
     entryPoints: [join(ROOT, 'web', 'cli', 'main.ts')],
     outfile: join(DIST, 'cli', 'main.js'),

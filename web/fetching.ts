@@ -13,6 +13,18 @@ export function file_path(location: string | URL): string | URL | undefined {
   return /^(https?|data|blob):/i.test(text) ? undefined : text;
 }
 
+/** Where one of the package's files is, given the URL that a bundler has left for it. */
+export function locate(url: URL): string {
+  // To a server, Next.js's webpack gives the path by which browsers fetch its copy, with a hash before the extension.
+  const modules = node_module('node:module');
+  if (modules && url.protocol === '') {
+    const script = modules.createRequire(`${process.cwd()}/`).resolve('torchlet');
+    return script.replace(/index\.js$/, url.pathname.replace(/.*\/([\w-]+)\.\w+/, '$1'));
+  }
+  // Before version 8, Vite's dev server moves the JavaScript to its cache and leaves the other files behind.
+  return String(url).replace('/.vite/deps/', '/torchlet/dist/');
+}
+
 /** Throws an error that names the URL, unless the response is a success. */
 export function check_response(response: Response, url: string = response.url): Response {
   if (response.ok) return response;

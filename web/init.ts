@@ -3,7 +3,7 @@ import instantiate from '#emscripten';
 
 import { answer_callback } from './call.js';
 import { clone_module } from './clone.js';
-import { check_response, fetch_checked, file_path, node_files } from './fetching.js';
+import { check_response, fetch_checked, file_path, locate, node_files } from './fetching.js';
 import { manual_seed } from './generated/torch.js';
 import * as host from './generated/host.js';
 import { read_lent_file, write_lent_bytes } from './lent_files.js';
@@ -137,7 +137,7 @@ function packaged_wasm(simd: RuntimeInfo['simd'], has_threads: boolean): URL {
 
 /** The given wasm file, or else the one that suits this engine. */
 export const download_wasm = ({ wasm, simd }: InitOptions, has_threads = false): Promise<WebAssembly.Module> =>
-  compile(wasm ?? packaged_wasm(simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain'), has_threads));
+  compile(wasm ?? locate(packaged_wasm(simd ?? (has_relaxed_simd() ? 'relaxed' : 'plain'), has_threads)));
 
 async function download_and_start(options: InitOptions): Promise<void> {
   const { threads = 1, max_memory } = options;

@@ -1,6 +1,7 @@
 // Starts the workers that `bindings/threads.cpp` makes a pool of.
 import type * as WorkerThreads from 'node:worker_threads';
 
+import { file_path, locate } from './fetching.js';
 import * as host from './generated/host.js';
 import { node_module } from './node.js';
 import type { Order } from './worker.js';
@@ -19,7 +20,7 @@ export const can_use_threads = (): boolean =>
 
 function start_node_thread(threads: typeof WorkerThreads): Thread {
   // The process's own flags, such as --input-type, are not for this file.
-  const worker = new threads.Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+  const worker = new threads.Worker(file_path(locate(new URL('./worker.js', import.meta.url)))!, { execArgv: [] });
   return {
     ask: (order) =>
       new Promise((resolve, reject) => {

@@ -17,6 +17,7 @@ import {
 import type { Tensor } from './tensor.js';
 import { is_plain_object } from './wire.js';
 
+/** How to follow or stop the reading of a file. */
 export interface LoadOptions {
   /** Called as bytes arrive. `total` is null while it is unknown, and equals `loaded` in the last call. */
   on_progress?: Progress;
@@ -24,6 +25,7 @@ export interface LoadOptions {
   signal?: AbortSignal;
 }
 
+/** How a checkpoint's keys are matched to a module's. */
 export interface StateDictOptions {
   /** Whether a missing or unexpected key is an error, as it is by default. A wrong shape always is. */
   strict?: boolean;
@@ -31,8 +33,11 @@ export interface StateDictOptions {
   prefix?: string | null;
 }
 
+/** The keys that did not match in a load, which only `strict: false` lets pass. */
 export interface IncompatibleKeys {
+  /** In the module, and not in the checkpoint. */
   missing_keys: string[];
+  /** In the checkpoint, and not in the module. */
   unexpected_keys: string[];
 }
 

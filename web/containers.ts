@@ -26,6 +26,7 @@ function renumber<Result>(sequence: Module, change: () => Result): Result {
 
 /** Modules in order, named by position unless given names. */
 export abstract class ModuleSequence<Item extends Module> extends Module implements Iterable<Item> {
+  /** How many modules it holds. */
   get length(): number {
     return children_of(this).length;
   }
@@ -55,16 +56,19 @@ export abstract class ModuleSequence<Item extends Module> extends Module impleme
     return renumber(this, () => host.pop(this, key) as Item);
   }
 
+  /** Adds a module at the end. */
   append(module: Item): this {
     append_to(this, module);
     return this;
   }
 
+  /** Adds several modules at the end. */
   extend(modules: Iterable<Item>): this {
     for (const module of items_of(this, modules, 'modules')) append_to(this, module);
     return this;
   }
 
+  /** The modules, in order. */
   [Symbol.iterator](): Iterator<Item> {
     return (children_of(this) as Item[]).values();
   }

@@ -39,12 +39,15 @@ export function load_sync<Output = Tensor>(bytes: Bytes): ExportedProgram<Output
   return new Program(read_bytes(bytes, host._load_program)) as ExportedProgram<Output>;
 }
 
+/** What `describe` finds in a .pt2 file. */
 export interface ProgramDescription {
-  /** The version of PyTorch that wrote the file, and of its format. */
+  /** The version of PyTorch that wrote the file. */
   torch_version: string;
+  /** The version of the file's format. */
   schema: string;
   /** Each tensor or number that `forward` takes, in order. A dynamic size is its formula, such as `'s0'`. */
   inputs: ValueDescription[];
+  /** Each tensor or number that `forward` returns, in order. */
   outputs: ValueDescription[];
   /** The range of each symbol in the sizes; `null` is no bound. */
   ranges: Record<string, [least: number | null, most: number | null]>;
@@ -54,13 +57,17 @@ export interface ProgramDescription {
   unsupported: string[];
 }
 
+/** One input or output of an exported program. */
 export interface ValueDescription {
   /** A path such as `mask`, `state[0]` or `batch['ids']`. */
   name: string;
+  /** A tensor's dtype. */
   dtype?: string;
+  /** A tensor's sizes, each a number or a formula. */
   shape?: (number | string)[];
   /** In place of a tensor: what was fixed at export, or with `is_dynamic`, the formula of a number that may vary. */
   value?: unknown;
+  /** Set for a number that may differ from call to call. */
   is_dynamic?: true;
 }
 

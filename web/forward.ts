@@ -14,6 +14,7 @@ type Forward = (this: Module, ...args: unknown[]) => unknown;
 
 /** Returned when a hook is registered. */
 export interface RemovableHandle {
+  /** Takes the hook off its module. */
   remove(): void;
 }
 

@@ -12,6 +12,7 @@ import { wrapper_with } from './module_state.js';
 import { attach, type Core, refresh_views } from './runtime.js';
 import { can_use_threads, start_workers } from './threads.js';
 
+/** What `init_sync` starts from. */
 export interface InitSyncOptions {
   /** One of the package's wasm files, compiled or as bytes. */
   wasm: WebAssembly.Module | BufferSource;
@@ -19,6 +20,7 @@ export interface InitSyncOptions {
   max_memory?: number;
 }
 
+/** How `init` starts. The defaults suit most pages. */
 export interface InitOptions {
   /** The wasm file, if it is not beside the package's JavaScript. */
   wasm?: InitSyncOptions['wasm'] | string | URL | Response;
@@ -26,11 +28,15 @@ export interface InitOptions {
   simd?: 'relaxed' | 'plain';
   /** How many threads share large ops, the caller's included. A page gets one unless it is cross-origin isolated. */
   threads?: number;
+  /** The most bytes that wasm memory may grow to. By default, WebAssembly's 4 GB. */
   max_memory?: number;
 }
 
+/** What `runtime` tells of the running build. */
 export interface RuntimeInfo {
+  /** The kind of SIMD that the wasm file uses. */
   simd: 'relaxed' | 'plain';
+  /** How many threads share large ops, the caller's included. */
   threads: number;
 }
 

@@ -93,6 +93,7 @@ export abstract class Dictionary<Item> extends Module implements Iterable<string
     add_entries(this, entries);
   }
 
+  /** How many items it holds. */
   get length(): number {
     return keys_of(this).length;
   }
@@ -120,6 +121,7 @@ export abstract class Dictionary<Item> extends Module implements Iterable<string
     return item;
   }
 
+  /** Removes every item. */
   clear(): void {
     for (const key of keys_of(this)) remove_item(this, key);
   }
@@ -130,18 +132,22 @@ export abstract class Dictionary<Item> extends Module implements Iterable<string
     return this;
   }
 
+  /** The keys, in order. */
   keys(): string[] {
     return keys_of(this);
   }
 
+  /** The items, in order. */
   values(): Item[] {
     return entries_of(this).map(([, item]) => item);
   }
 
+  /** Each key with its item, in order. */
   items(): [key: string, item: Item][] {
     return entries_of(this);
   }
 
+  /** The keys, in order. */
   [Symbol.iterator](): Iterator<string> {
     return keys_of(this).values();
   }

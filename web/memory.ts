@@ -2,6 +2,7 @@ import * as host from './generated/host.js';
 import { settle } from './residency.js';
 import { bytes, live_bytes, max_bytes, refresh_views } from './runtime.js';
 
+/** What `memory` reports. Sizes are in bytes. */
 export interface MemoryInfo {
   /** Tensors in wasm memory, parameters included. One that has moved to JavaScript's memory is not counted. */
   tensors: number;

@@ -72,6 +72,7 @@ function dispose_module(module: Module): void {
 }
 
 export interface Module {
+  /** `dispose`, for `using`. */
   [Symbol.dispose](): void;
 }
 
@@ -136,30 +137,38 @@ export class Module {
     unregister(this, name);
   }
 
+  /** The parameters of this module and, unless `recurse` is false, of its descendants. */
   parameters(recurse?: boolean | { recurse?: boolean }): Parameter[] {
     return values_of(list_parameters(this, [recurse]));
   }
 
+  /** `parameters`, each with its dotted name. */
   named_parameters(recurse?: boolean | TensorListOptions): Named<Parameter>;
+  /** `parameters`, each with its dotted name under `prefix`. */
   named_parameters(prefix: string, recurse?: boolean | TensorListOptions, remove_duplicate?: boolean): Named<Parameter>;
   named_parameters(...args: unknown[]): Named<Parameter> {
     return list_parameters(this, args);
   }
 
+  /** The buffers of this module and, unless `recurse` is false, of its descendants. */
   buffers(recurse?: boolean | { recurse?: boolean }): Buffer[] {
     return values_of(list_buffers(this, [recurse]));
   }
 
+  /** `buffers`, each with its dotted name. */
   named_buffers(recurse?: boolean | TensorListOptions): Named<Buffer>;
+  /** `buffers`, each with its dotted name under `prefix`. */
   named_buffers(prefix: string, recurse?: boolean | TensorListOptions, remove_duplicate?: boolean): Named<Buffer>;
   named_buffers(...args: unknown[]): Named<Buffer> {
     return list_buffers(this, args);
   }
 
+  /** The modules that this one holds directly. */
   children(): Module[] {
     return values_of(host.named_children(sync(this)) as Named<Module>);
   }
 
+  /** `children`, each with its name. */
   named_children(): Named<Module> {
     return host.named_children(sync(this)) as Named<Module>;
   }
@@ -169,7 +178,9 @@ export class Module {
     return values_of(list_modules(this, [include_self]));
   }
 
+  /** `modules`, each with its dotted name. */
   named_modules(include_self?: boolean | ModuleListOptions): Named<Module>;
+  /** `modules`, each with its dotted name under `prefix`. */
   named_modules(prefix: string, include_self?: boolean | ModuleListOptions, remove_duplicate?: boolean): Named<Module>;
   named_modules(...args: unknown[]): Named<Module> {
     return list_modules(this, args);
@@ -216,10 +227,12 @@ export class Module {
     return host.is_training(this);
   }
 
+  /** Switches this module alone; `train` switches its descendants too. */
   set training(mode: boolean) {
     host.training(this, mode);
   }
 
+  /** `training`, as the C++ API spells it. */
   is_training(): boolean {
     return host.is_training(this);
   }
@@ -230,6 +243,7 @@ export class Module {
     return this;
   }
 
+  /** Switches this module and its descendants back to eval mode, in which they start. */
   eval(): this {
     host.train(sync(this), false);
     return this;
@@ -247,6 +261,7 @@ export class Module {
     host.zero_grad(this, set_to_none as boolean);
   }
 
+  /** Whether the module can be saved, as in the C++ API. */
   is_serializable(): boolean {
     return host.is_serializable(this);
   }

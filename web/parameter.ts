@@ -28,6 +28,7 @@ export type Parameter = Tensor;
 export const Parameter = define_alias('Parameter', (_, second) => read_flag('Parameter', 'requires_grad', second)) as {
   /** There is no autograd, so `requires_grad` changes nothing that can be seen. */
   new (data: Tensor, requires_grad?: boolean | { requires_grad?: boolean }): Parameter;
+  /** For `instanceof`. */
   prototype: Parameter;
 };
 
@@ -40,7 +41,9 @@ export type Buffer = Tensor;
 export const Buffer = define_alias('Buffer', (alias, second) => {
   if (!is_persistent('Buffer', second)) transient_buffers.add(alias);
 }) as {
+  /** `state_dict` leaves the buffer out if `persistent` is false. */
   new (data: Tensor, named?: { persistent?: boolean }): Buffer;
+  /** For `instanceof`. */
   prototype: Buffer;
 };
 

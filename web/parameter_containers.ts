@@ -27,6 +27,7 @@ export class ParameterList extends Module implements Iterable<Parameter> {
     append_all(this, values);
   }
 
+  /** How many parameters it holds. */
   get length(): number {
     return length_of(this);
   }
@@ -42,16 +43,19 @@ export class ParameterList extends Module implements Iterable<Parameter> {
     return this;
   }
 
+  /** Adds a parameter at the end. */
   append(value: Tensor): this {
     append_all(this, [value]);
     return this;
   }
 
+  /** Adds several parameters at the end. */
   extend(values: Iterable<Tensor>): this {
     append_all(this, values);
     return this;
   }
 
+  /** The parameters, in order. */
   [Symbol.iterator](): Iterator<Parameter> {
     return Array.from({ length: length_of(this) }, (_, index) => read_slot(this, String(index)) as Parameter).values();
   }

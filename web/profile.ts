@@ -1,14 +1,17 @@
 import * as host from './generated/host.js';
 import { refuse_promise } from './scope.js';
 
+/** The time spent in one op. */
 export interface OpTime {
   /** An op's name, or a built-in layer's. */
   name: string;
+  /** How often it ran. */
   calls: number;
   /** Over all its calls, less the time of any layers that it ran in turn. */
   milliseconds: number;
 }
 
+/** What `profile` measured. */
 export interface Profile<Result> {
   /** What the function returned. */
   result: Result;

@@ -8,9 +8,11 @@ import { is_plain_object } from './wire.js';
 /** Classes of modules, and dotted names of submodules. Each stands for all that it holds. */
 export type QuantizationSpec = Iterable<string | (abstract new (...args: never[]) => Module)>;
 
+/** How weights are quantized. */
 export interface QuantizationOptions {
   /** The parts to quantize. By default, the whole model. */
   qconfig_spec?: QuantizationSpec | null;
+  /** The type that the weights are stored in. */
   dtype?: 'qint8';
   /** If false, the model is left as it is and a clone is quantized. */
   inplace?: boolean;

@@ -15,6 +15,7 @@ let incoming_prototype: object | null = null;
 export interface Tensor extends Omit<TensorOps, 'copy_'> {
   /** Writes a tensor, broadcast and converted, or a typed array of as many elements, into this tensor. */
   copy_(src: Tensor | TypedArray, non_blocking?: boolean): this;
+  /** `dispose`, for `using`. */
   [Symbol.dispose](): void;
 }
 

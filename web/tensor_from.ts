@@ -7,11 +7,13 @@ import type { Tensor } from './tensor.js';
 import type { DType, Nested, Scalar, TensorData, TypedArray } from './types.js';
 import { is_plain_object } from './wire.js';
 
+/** How `tensor` reads its data. */
 export interface TensorOptions {
   /** By default, the shape of the nested arrays, or the typed array's length. */
   shape?: readonly number[];
   /** By default, float32 for numbers, int64 for BigInts, bool for booleans, and a typed array's own type. */
   dtype?: DType;
+  /** The only device there is. */
   device?: 'cpu';
 }
 

@@ -15,5 +15,6 @@ export type Nested<T> = T | readonly Nested<T>[];
 /** What `data()` gives: `BigInt64Array` for int64, `Uint8Array` for bool, and interleaved floats for complex64. */
 export type TensorData = Float32Array | BigInt64Array | Int32Array | Uint8Array | Int8Array;
 
+/** Any typed array that a tensor can be made from. */
 export type TypedArray =
   TensorData | Float64Array | BigUint64Array | Uint32Array | Int16Array | Uint16Array | Uint8ClampedArray;

@@ -11,14 +11,14 @@
 namespace torchlet::kernels {
 namespace {
 
-using RowCopy = void (*)(size_t count, const std::byte* source, size_t source_step, std::byte* destination,
-                         size_t destination_step);
+using RowCopy = void (*)(size_t count, const std::byte* source, ptrdiff_t source_step, std::byte* destination,
+                         ptrdiff_t destination_step);
 
 constexpr size_t kVectorBytes = 16;
 
 template <class To, class From>
-[[clang::minsize]] void convert_row(size_t count, const std::byte* source, size_t source_step, std::byte* destination,
-                                    size_t destination_step) {
+[[clang::minsize]] void convert_row(size_t count, const std::byte* source, ptrdiff_t source_step,
+                                    std::byte* destination, ptrdiff_t destination_step) {
   for (; count > 0; --count, source += source_step, destination += destination_step) {
     *reinterpret_cast<To*>(destination) = convert_element<To>(*reinterpret_cast<const From*>(source));
   }
@@ -26,8 +26,8 @@ template <class To, class From>
 
 // Pixels and masks to floats, and the like: common enough for a loop that the compiler can vectorise.
 template <class To, class From>
-void convert_dense_row(size_t count, const std::byte* source, size_t /*step*/, std::byte* destination,
-                       size_t /*step*/) {
+void convert_dense_row(size_t count, const std::byte* source, ptrdiff_t /*step*/, std::byte* destination,
+                       ptrdiff_t /*step*/) {
   const auto* __restrict from = reinterpret_cast<const From*>(source);
   auto* __restrict to = reinterpret_cast<To*>(destination);
   for (size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
@@ -43,8 +43,8 @@ TORCHLET_INLINE void move_word(const std::byte* source, std::byte* destination) 
 // A run's last word may overlap the one before it.
 template <class Word>
 [[clang::no_builtin("memcpy", "memmove")]] void move_runs(size_t count, size_t bytes, const std::byte* source,
-                                                          size_t source_step, std::byte* destination,
-                                                          size_t destination_step) {
+                                                          ptrdiff_t source_step, std::byte* destination,
+                                                          ptrdiff_t destination_step) {
   const size_t last = bytes - sizeof(Word);
   if (last == 0) {
 #pragma clang loop vectorize(disable)
@@ -59,8 +59,8 @@ template <class Word>
 }
 
 // Copies `count` runs of `bytes` adjacent bytes.
-void copy_runs(size_t count, size_t bytes, const std::byte* source, size_t source_step, std::byte* destination,
-               size_t destination_step) {
+void copy_runs(size_t count, size_t bytes, const std::byte* source, ptrdiff_t source_step, std::byte* destination,
+               ptrdiff_t destination_step) {
   constexpr size_t kWorthLeavingWasm = 256;  // The engine runs `memory.copy` as a call into itself.
   if (bytes >= kWorthLeavingWasm) {
     for (; count > 0; --count, source += source_step, destination += destination_step)
@@ -77,8 +77,8 @@ void copy_runs(size_t count, size_t bytes, const std::byte* source, size_t sourc
 void fill_rows(size_t rows, size_t bytes, const Block& source, const Block& destination) {
   const size_t size = destination.column_step;
   for (size_t row = 0; row < rows; ++row) {
-    const std::byte* from = source.data + (row * source.row_step);
-    std::byte* to = destination.data + (row * destination.row_step);
+    const std::byte* from = source.at(row, 0);
+    std::byte* to = destination.at(row, 0);
     v128_t value = wasm_v128_load8_splat(from);
     if (size > 1) value = size == sizeof(float) ? wasm_v128_load32_splat(from) : wasm_v128_load64_splat(from);
     std::byte* last = to + bytes - kVectorBytes;
@@ -122,8 +122,8 @@ void transpose_words(size_t rows, size_t columns, const Block& source, const Blo
   const size_t tile = std::min(rows, columns) <= kNarrow ? kNarrow * kSide : kSide;
   for (size_t row = 0; row < rows; row += tile) {
     for (size_t column = 0; column < columns; column += tile) {
-      const std::byte* from = source.data + (row * source.row_step) + (column * source.column_step);
-      std::byte* to = destination.data + (row * destination.row_step) + (column * destination.column_step);
+      const std::byte* from = source.at(row, column);
+      std::byte* to = destination.at(row, column);
       xnnpack::kTranspose(reinterpret_cast<const uint32_t*>(from), reinterpret_cast<uint32_t*>(to), source.column_step,
                           destination.row_step, std::min(tile, rows - row), std::min(tile, columns - column));
     }
@@ -140,22 +140,22 @@ void transpose_bytes(size_t rows, size_t columns, const Block& source, const Blo
   const auto high = [](v128_t a, v128_t b) {
     return wasm_i8x16_shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
   };
-  const size_t from_step = source.column_step;
-  const size_t to_step = destination.row_step;
+  const auto from_step = static_cast<ptrdiff_t>(source.column_step);
+  const auto to_step = static_cast<ptrdiff_t>(destination.row_step);
   for (size_t row = 0; row < rows; row += kByteTile) {
     row = std::min(row, rows - kByteTile);
     for (size_t column = 0; column < columns; column += kByteTile) {
       column = std::min(column, columns - kByteTile);
-      const std::byte* from = source.data + row + (column * from_step);
+      const std::byte* from = source.at(row, column);
       std::array<v128_t, kByteTile / 2> tile;
 #pragma unroll
       for (size_t at = 0; at < tile.size(); ++at, from += from_step) {
-        tile[at] = low(wasm_v128_load64_zero(from), wasm_v128_load64_zero(from + (tile.size() * from_step)));
+        tile[at] = low(wasm_v128_load64_zero(from), wasm_v128_load64_zero(from + (std::ssize(tile) * from_step)));
       }
       tile = {low(tile[0], tile[2]), high(tile[0], tile[2]), low(tile[1], tile[3]), high(tile[1], tile[3])};
       tile = {low(tile[0], tile[2]), high(tile[0], tile[2]), low(tile[1], tile[3]), high(tile[1], tile[3])};
 
-      std::byte* to = destination.data + (row * to_step) + column;
+      std::byte* to = destination.at(row, column);
 #pragma unroll
       for (size_t at = 0; at < tile.size(); ++at, to += 2 * to_step) {
         wasm_v128_store64_lane(to, tile[at], 0);
@@ -190,8 +190,8 @@ void copy_block(size_t rows, size_t columns, const Block& source, const Block& d
 
   const RowCopy convert = converts ? choose_conversion(source, destination) : nullptr;
   for (size_t row = 0; row < rows; ++row) {
-    const std::byte* from = source.data + (row * source.row_step);
-    std::byte* to = destination.data + (row * destination.row_step);
+    const std::byte* from = source.at(row, 0);
+    std::byte* to = destination.at(row, 0);
     if (converts) {
       convert(columns, from, source.column_step, to, destination.column_step);
     } else {

@@ -6,12 +6,16 @@
 
 namespace torchlet::kernels {
 
-/// A two-dimensional window on an array. Steps are in bytes.
+/// A two-dimensional window on an array. Steps are in bytes, and one that goes backwards has wrapped around.
 struct Block {
   std::byte* data;
   DType dtype;
   size_t row_step;
   size_t column_step;
+
+  std::byte* at(size_t row, size_t column) const {
+    return data + static_cast<ptrdiff_t>((row * row_step) + (column * column_step));
+  }
 };
 
 /// Copies `rows` × `columns` elements, converting the dtype.

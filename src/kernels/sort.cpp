@@ -59,9 +59,6 @@ void sort_items(Item*& items, Item*& spare, size_t count) {
   }
 }
 
-// Up to this length, comparing every pair, four at a time and with no branch, is the quickest way to sort.
-constexpr size_t kLongestRanked = 64;
-
 // Each element's place is the number of elements that come before it.
 void rank_lines(const Axis& axis, size_t count, bool descending, const float* input, float* values, int64_t* indices) {
   using simd::Int4;
@@ -72,8 +69,9 @@ void rank_lines(const Axis& axis, size_t count, bool descending, const float* in
   std::array<uint8_t, kLongestRanked> order;
   const uint32_t flip = descending ? INT32_MAX : 1U << 31U;
 
-  for (size_t line = 0; line < axis.lines(); ++line) {
-    const float* from = input + axis.start_of(line);
+  for (size_t plane = 0, column = 0; plane < outer;
+       column = column + 1 < inner ? column + 1 : 0, plane += column == 0) {
+    const float* from = input + (plane * length * inner) + column;
     for (size_t at = 0; at < length; ++at) keys[at] = static_cast<int32_t>(key_of(from[at * inner]) ^ flip);
     for (size_t at = 0; at < length; at += kLanes) {
       const Int4 own = wasm_v128_load(&keys[at]);
@@ -87,7 +85,7 @@ void rank_lines(const Axis& axis, size_t count, bool descending, const float* in
     }
     for (size_t at = 0; at < length; ++at) order[places[at]] = at;
 
-    for (size_t i = 0, to = Axis{outer, count, inner}.start_of(line); i < count; ++i, to += inner) {
+    for (size_t i = 0, to = (plane * count * inner) + column; i < count; ++i, to += inner) {
       values[to] = from[order[i] * inner];
       indices[to] = order[i];
     }

@@ -6,6 +6,9 @@
 
 namespace torchlet::kernels {
 
+/// Lines up to this long are sorted by comparing every pair, four at a time. Longer ones go faster as rows.
+inline constexpr size_t kLongestRanked = 64;
+
 /// Writes the first `count` elements of each line in sorted order, and where they were, as [outer, count, inner].
 /// Equal elements keep their order, and NaN is above everything. `T` is float or int64_t.
 template <class T>

@@ -184,7 +184,7 @@ void map_patch(const Patch& patch, bool transposes, size_t inputs, const Element
       const size_t columns = std::min(tile_columns, patch.columns - column);
       const auto tile_of = [&](size_t index) {
         Block tile = patch.blocks[index];
-        tile.data += static_cast<ptrdiff_t>((row * tile.row_step) + (column * tile.column_step));
+        tile.data = tile.at(row, column);
         return tile;
       };
 

@@ -1,6 +1,7 @@
 // Diagonals and triangles of matrices.
 #include <algorithm>
 
+#include "kernels/block_copy.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/diagonal.gen.h"
@@ -25,15 +26,24 @@ Tensor keep_triangle(const Tensor& self, Triangle kept, int64_t diagonal) {
   const int64_t rows = self.size(-2);
   const int64_t columns = self.size(-1);
   const size_t size = element_size(self.dtype());
-  const size_t row_bytes = static_cast<size_t>(columns) * size;
-  const int64_t first_boundary = bounded(diagonal) + (kept == Triangle::kLower ? 1 : 0);
-  auto* line = result.mutable_data<std::byte>();
-  for (const std::byte* end = line + result.nbytes(); line != end;) {
-    for (int64_t row = 0; row < rows; ++row, line += row_bytes) {
-      const size_t boundary = static_cast<size_t>(std::clamp<int64_t>(first_boundary + row, 0, columns)) * size;
-      const size_t cleared = kept == Triangle::kLower ? row_bytes - boundary : boundary;
-      if (cleared > 0) std::memset(kept == Triangle::kLower ? line + boundary : line, 0, cleared);
-    }
+  const auto matrix_bytes = static_cast<size_t>(rows * columns) * size;
+  auto* data = result.mutable_data<std::byte>();
+  int64_t zero = 0;
+  const auto clear_in_every_matrix = [&](int64_t begin, int64_t end) {
+    kernels::copy_block(result.nbytes() / matrix_bytes, static_cast<size_t>(end - begin),
+                        {reinterpret_cast<std::byte*>(&zero), self.dtype(), 0, 0},
+                        {data + (begin * size), self.dtype(), matrix_bytes, size});
+  };
+
+  // Rows before the first that the boundary crosses lie wholly above it, and those after the last wholly below.
+  const bool is_lower = kept == Triangle::kLower;
+  const int64_t shift = bounded(diagonal) + (is_lower ? 1 : 0);
+  const int64_t first = std::clamp<int64_t>(-shift, 0, rows);
+  const int64_t last = std::clamp<int64_t>(columns - shift, 0, rows);
+  clear_in_every_matrix(is_lower ? 0 : last * columns, (is_lower ? first : rows) * columns);
+  for (int64_t row = first; row < last; ++row) {
+    const int64_t start = row * columns;
+    clear_in_every_matrix(start + (is_lower ? row + shift : 0), start + (is_lower ? columns : row + shift));
   }
   return result;
 }

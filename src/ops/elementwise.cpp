@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "ops/copy.gen.h"
 #include "ops/layout.h"
 
 namespace torchlet::ops {
@@ -25,6 +26,13 @@ bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>&
   }
   constexpr int64_t kWorthSharing = 32768;
   return first.numel() < kWorthSharing;
+}
+
+// A scattered input that is broadcast would otherwise be gathered again for each repeat.
+bool is_worth_gathering(const Tensor& input, const Tensor& result) {
+  constexpr int64_t kLarge = 4096;
+  return !input.is_contiguous() && result.numel() >= std::max(kLarge, 3 * input.numel()) && result.is_contiguous() &&
+         !is_channels_last(result);
 }
 
 // A number, or a tensor without dimensions, can be wider than the promoted dtype.
@@ -111,7 +119,8 @@ Tensor elementwise(const Formula& formula, Operands operands, const kernels::Flo
   size_t count = 0;
   for (const Operand& operand : operands) {
     if (operand.tensor.defined()) {
-      Located located = locate(operand.tensor, shape);
+      Located located =
+          locate(is_worth_gathering(operand.tensor, result) ? contiguous(operand.tensor) : operand.tensor, shape);
       inputs[count] = located;
       owners[count] = std::move(located.owner);
     } else {

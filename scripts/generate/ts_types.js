@@ -103,8 +103,9 @@ export function parameter_lists(fields, type_of = (field) => ts_type(field, 'giv
  * A callable's signatures, one to a line, each starting with `prefix`.
  * @param {import('./functions.js').Callable} callable
  * @param {string} prefix
+ * @param {string} [general_doc] For a signature that has no comment of its own.
  */
-export function signatures({ place, overloads }, prefix) {
+export function signatures({ place, overloads }, prefix, general_doc = '') {
   const lines = overloads.flatMap(({ declaration, marker, fields }) => {
     /** @param {Field} field */
     const type_of = (field) => {
@@ -114,7 +115,8 @@ export function signatures({ place, overloads }, prefix) {
       return ts_type(field, 'given') + (parameter?.type.includes('Operand') ? ' | Scalar' : '');
     };
     const lists = parameter_lists(place === 'method' ? fields.slice(1) : fields, type_of);
-    return lists.map((list) => `${ts_doc(marker.doc)}${prefix}(${list}): ${ts_type(marker.result, 'returned')};`);
+    const doc = ts_doc(marker.doc || general_doc);
+    return lists.map((list) => `${doc}${prefix}(${list}): ${ts_type(marker.result, 'returned')};`);
   });
   return lines.join('\n');
 }

@@ -29,7 +29,9 @@ export function function_module(table, place, factory) {
     const definition = `const ${own} = /* @__PURE__ */ ${factory}(${index}) as {\n${signatures(callable, '')}\n};`;
     const doc = ts_doc(callable.overloads[0].marker.doc);
     return [
-      own === callable.name ? `${doc}export ${definition}` : `${definition}\nexport { ${own} as ${callable.name} };`,
+      own === callable.name
+        ? `${doc}export ${definition}`
+        : `${doc}${definition}\nexport { ${own} as ${callable.name} };`,
     ];
   });
   const layers = place === 'host' ? "import type { Embedding, EmbeddingBag } from './layers.js';\n" : '';
@@ -59,20 +61,25 @@ export const PROPERTIES = { ${positions('property')} };
 `;
 }
 
+/** @param {import('./schema.js').Field} field */
+const option_doc = ({ name, fallback }) =>
+  `PyTorch's \`${name}\`${fallback === null ? '' : `, which is \`${fallback}\` by default`}.`;
+
 /** @type {(options: OptionsClass, index: number) => string} */
 function options_class({ name, fields }, index) {
   const accessors = fields.map(
-    (field) => `${field.cpp_name}(): ${ts_type(field, 'returned')};
+    (field) => `${ts_doc(option_doc(field))}${field.cpp_name}(): ${ts_type(field, 'returned')};
+/** Sets \`${field.name}\`, and returns these options. */
 ${field.cpp_name}(value: ${ts_type(field, 'given')}): this;`,
   );
   const names = fields.map((field) => (field.name === field.cpp_name ? field.name : `${field.name}:${field.cpp_name}`));
-  return `export interface ${name} extends Options {
+  const doc = ts_doc(`The settings of ${name.replace(/Options.*/, '')}, with a getter and a chaining setter for each.`);
+  return `${doc}export interface ${name} extends Options {
 ${accessors.join('\n')}
 }
-/** Settings with a getter and a chaining setter for each field. They never need freeing. */
-export const ${name} = define_options(${index}, '${name}', '${names.join(' ')}') as {
+${doc}export const ${name} = define_options(${index}, '${name}', '${names.join(' ')}') as {
 ${parameter_lists(fields)
-  .map((list) => `new (${list}): ${name};`)
+  .map((list) => `${doc}new (${list}): ${name};`)
   .join('\n')}
 };`;
 }
@@ -98,7 +105,7 @@ ${set.accessor}(options: ${set.name}): void;`,
   );
   if (!options) {
     const sets = own.other_options.map((set) => `${set.accessor}: ${set.name}`);
-    return `export interface ${name} extends ${base} {\n${accessors.join('\n')}\n}
+    return `${ts_doc(own.doc)}export interface ${name} extends ${base} {\n${accessors.join('\n')}\n}
 ${ts_doc(own.doc)}export const ${name} = define_base('${name}', ${base}, { ${sets.join(', ')} }) as abstract new () => ${name};`;
   }
 
@@ -106,12 +113,15 @@ ${ts_doc(own.doc)}export const ${name} = define_base('${name}', ${base}, { ${set
   const fields = options.fields.filter((field) => !own.properties.some((other) => other.name === field.name));
   const properties = [...own.properties, ...fields].map((field) => {
     const key = field.name.includes('*') ? `[name: \`${field.name.replace('*', '${string}')}\`]` : field.name;
-    return `${key}: ${ts_type(field, 'returned')};`;
+    const doc = own.properties.includes(field)
+      ? `The parameter, buffer or child that a checkpoint calls \`${field.name}\`.`
+      : `${option_doc(field)} Assigning it changes the layer.`;
+    return `${ts_doc(doc)}${key}: ${ts_type(field, 'returned')};`;
   });
   const constructors = [`options: ${options.name}`, ...parameter_lists(options.fields)];
   const method_names = methods.map((method) => method.name).join(' ');
   return `${ts_doc(own.doc)}export interface ${name} extends ${base} {
-${[...properties, ...accessors, ...methods.map((method) => signatures(method, method.name))].join('\n')}
+${[...properties, ...accessors, ...methods.map((method) => signatures(method, method.name, own.doc))].join('\n')}
 }
 ${ts_doc(own.doc)}export const ${name} = define_layer(${layers.indexOf(own)}, '${name}', ${base}, ${options.name}, '${method_names}') as {
 ${constructors.map((list) => `${ts_doc(own.doc)}new (${list}): ${name};`).join('\n')}

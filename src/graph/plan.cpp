@@ -65,7 +65,11 @@ void Plan::run_step(Step& step) {
   const Profiler::Timer timer(step.op.c_str());
   Values& slots = step.call.slots;
   for (const auto& [slot, source, argument] : step.call.patches) {
-    slots[slot] = read(source);
+    if (source.from != kNoRegister) {
+      slots[slot] = registers_[source.from];
+    } else {
+      slots[slot] = read(source);
+    }
     // A damaged file could make a register hold something other than the op was chosen for.
     if (source.value.is_tensor() && !slots[slot].is_tensor()) io::fail_damaged("a node's input is not a tensor");
     if (argument != nullptr) slots[slot] = argument->convert(slots[slot]);
@@ -73,10 +77,14 @@ void Plan::run_step(Step& step) {
   // Now the slots alone hold these, which lets an op see that it may reuse one.
   for (const Register last : step.last_uses) registers_[last] = {};
 
-  const Value result =
+  Value result =
       step.branches.empty() ? step.call.run() : Value(step.branches[is_true(slots[0]) ? 0 : 1].run(slots[1].items()));
   for (const Call::Patch& patch : step.call.patches) slots[patch.slot] = {};
 
+  if (result.is_tensor() && step.outputs.size() == 1 && step.outputs[0] != kNoRegister) [[likely]] {
+    registers_[step.outputs[0]] = std::move(result);
+    return;
+  }
   std::span<const Register> outputs = step.outputs;
   store(result, outputs);
   TORCHLET_CHECK(outputs.empty(), "gave {} results fewer than it did at export", outputs.size());

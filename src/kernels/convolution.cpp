@@ -43,7 +43,6 @@ struct Runs {
     const size_t z = (plane / depth.output * depth.input) + (plane % depth.output * depth.stride);
     for (size_t y = 0; y < height.output; ++y) {
       const float* line = convolution.input + (((z * height.input) + (y * height.stride)) * width.input * channels);
-#pragma clang loop vectorize(disable)
       for (size_t x = 0; x < width.output; ++x) *next++ = line + (x * width.stride * channels);
     }
   }

@@ -14,7 +14,6 @@ using simd::multiply_add;
 
 constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 constexpr size_t kSide = 3;
-constexpr size_t kCachedFloats = size_t{256} << 10;
 // The pixels or panels in a tile: enough sums to hide a multiply-add's latency.
 constexpr int32_t kTileParts = 4;
 // Keeps two threads' lists of lines out of one cache line.
@@ -31,9 +30,9 @@ class Depthwise {
         line_floats_(width_.input * channels_),
         first_tap_((is_flipped ? filters.depth() : 1) * kPanelColumns),
         tap_step_(is_flipped ? -static_cast<ptrdiff_t>(kPanelColumns) : static_cast<ptrdiff_t>(kPanelColumns)),
-        is_large_(line_floats_ * convolution.axes[1].input > kCachedFloats),
         only_clamps_(convolution.epilogue.residual == nullptr && !convolution.epilogue.activation.is_gate()),
-        bounds_(only_clamps_ ? convolution.epilogue.activation : Activation{}) {}
+        low_(simd::splat(only_clamps_ ? convolution.epilogue.activation.low : -simd::kInfinity)),
+        high_(simd::splat(only_clamps_ ? convolution.epilogue.activation.high : simd::kInfinity)) {}
 
   void run() const {
     const auto& [depth, height, width] = convolution_.axes;
@@ -58,7 +57,6 @@ class Depthwise {
     const size_t floats = width_.output * channels_;
     float* output = convolution_.output + (line * floats);
     if (zeros == nullptr) {
-      if (is_large_) fetch(inputs);
       run_tiles(inputs, output);
     } else {
       std::array<const float*, kSide> rows = {zeros, zeros, zeros};
@@ -68,15 +66,7 @@ class Depthwise {
     if (!only_clamps_) convolution_.epilogue.apply(convolution_.output, line * floats, floats);
   }
 
-  // A tile reads a little of many pixels, which the processor cannot foresee. Read in order, they arrive far sooner.
-  void fetch(std::span<const CoveredLine> inputs) const {
-    constexpr size_t kCacheLineFloats = 16;
-    for (const CoveredLine& line : inputs.last(std::min<size_t>(inputs.size(), convolution_.axes[1].stride))) {
-      const volatile float* floats = start_of(line);
-      for (size_t at = 0, end = line_floats_; at < end; at += kCacheLineFloats) static_cast<void>(float{floats[at]});
-    }
-  }
-
+  Float4 clamp(Float4 sum) const { return simd::at_most(simd::at_least(sum, low_), high_); }
   const float* start_of(const CoveredLine& input) const { return convolution_.input + (input.line * line_floats_); }
   const float* weights_at(const float* bias, size_t tap) const {
     return bias + first_tap_ + (static_cast<ptrdiff_t>(tap) * tap_step_);
@@ -116,9 +106,9 @@ class Depthwise {
       const Float4 finished = add_column(at, 2, advanced);
       advanced = add_column(at, 1, started);
       started = add_column(at, 0, bias);
-      simd::store(output, bounds_.clamp(finished), lanes);
+      simd::store(output, clamp(finished), lanes);
     }
-    if (is_padded) simd::store(output, bounds_.clamp(advanced), lanes);
+    if (is_padded) simd::store(output, clamp(advanced), lanes);
   }
 
   void run_tiles(std::span<const CoveredLine> inputs, float* output) const {
@@ -144,7 +134,7 @@ class Depthwise {
                                   size_t end) const {
     constexpr size_t kParts = kPixels * kPanels;
     const size_t channels = channels_;
-    const size_t input_step = width_.dilation * channels;
+    const size_t input_step = taps.count > 1 ? width_.dilation * channels : 0;
     const ptrdiff_t tap_step = tap_step_;
     // From each pixel or panel to the next.
     const size_t input_part = kPanels > 1 ? kPanelColumns : width_.stride * channels;
@@ -176,12 +166,11 @@ class Depthwise {
         }
       }
 
-      const Activation bounds = bounds_;
 #pragma unroll
       for (size_t part = 0; part < kParts; ++part) {
         float* to = output + (part * output_part) + channel;
-        simd::store(to, bounds.clamp(sums[part][0]), lanes);
-        if (upper != 0) simd::store(to + kLanes, bounds.clamp(sums[part][1]), lanes - kLanes);
+        simd::store(to, clamp(sums[part][0]), lanes);
+        if (upper != 0) simd::store(to + kLanes, clamp(sums[part][1]), lanes - kLanes);
       }
     }
   }
@@ -194,10 +183,10 @@ class Depthwise {
   // Within a panel, which starts with the biases.
   size_t first_tap_;
   ptrdiff_t tap_step_;
-  bool is_large_;
   // The loops have registers to spare only for a clamp. Any other epilogue follows on each line, while it is in cache.
   bool only_clamps_;
-  Activation bounds_;
+  Float4 low_;
+  Float4 high_;
 };
 
 }  // namespace

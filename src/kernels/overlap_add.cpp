@@ -36,6 +36,7 @@ size_t count_results(const Convolution& convolution) {
   const size_t pixel_floats = convolution.output_channels;
   const size_t patch_floats = count_taps(convolution.axes) * channels;
   const size_t tap_step = width.dilation * pixel_floats;
+  const bool is_dense = width.dilation == 1 && channels == pixel_floats;
 
   size_t window_line = first_pixel / width.output;
   auto x = static_cast<int32_t>(first_pixel % width.output);
@@ -44,12 +45,13 @@ size_t count_results(const Convolution& convolution) {
     for (; x < width.output && count > 0; ++x, --count, patches += patch_floats) {
       const Taps taps = width.taps(x);
       // Taps that are adjacent in the output too are added as one run.
-      const size_t runs = tap_step == channels ? 1 : taps.count;
-      const size_t length = tap_step == channels ? taps.count * channels : channels;
+      const size_t runs = is_dense ? 1 : taps.count;
+      const size_t length = is_dense ? taps.count * channels : channels;
       for (const CoveredLine& line : covered) {
         const float* from = patches + ((line.tap + taps.first) * channels);
-        float* to = convolution.output + (((line.line * width.input) + taps.position) * pixel_floats) + first_channel;
-        for (size_t run = 0; run < runs; ++run, from += channels, to += tap_step) {
+        const size_t first = (((line.line * width.input) + taps.position) * pixel_floats) + first_channel;
+        for (size_t run = 0; run < runs; ++run, from += channels) {
+          float* to = convolution.output + first + (run * tap_step);
           size_t at = 0;
           for (; at + kLanes <= length; at += kLanes) simd::store(to + at, load(to + at) + load(from + at));
 #pragma clang loop vectorize(disable)

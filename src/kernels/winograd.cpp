@@ -28,6 +28,7 @@ constexpr size_t kChunk = 16;
 // In floats. One lies between the points' arrays, which would otherwise compete for a few of the cache's sets.
 constexpr size_t kCacheLine = 16;
 constexpr size_t kFilterPointFloats = (kChunk * kPanelColumns) + kCacheLine;
+constexpr size_t kFilterFloats = kTilePoints * kFilterPointFloats;
 constexpr size_t kTileProductFloats = kTilePoints * kPanelColumns;
 
 // A result must be within kAbsolute + kRelative × |result| of PyTorch's.
@@ -78,34 +79,46 @@ struct Block {
   float* inputs;
 };
 
-// Writes [point, channel, kPanelColumns] from `depth` channels of a panel, whose taps are `tap_floats` apart.
-[[gnu::noinline]] void transform_filters(const float* weights, size_t tap_floats, size_t depth, float* filters) {
+// Transforms four channels' filters, whose taps are `tap_floats` apart, into their place at each point.
+TORCHLET_INLINE void transform_filters(const float* weights, size_t tap_floats, float* filters) {
   const winograd::FilterTransform transform;
-  for (const float* end = weights + (depth * kPanelColumns); weights != end; weights += kLanes, filters += kLanes) {
-    std::array<Points, kTaps> columns;
+  std::array<Points, kTaps> columns;
 #pragma unroll
-    for (size_t x = 0; x < kTaps; ++x) {
-      const auto tap = [&](size_t y) { return load(weights + (((y * kTaps) + x) * tap_floats)); };
-      columns[x] = transform(tap(0), tap(1), tap(2));
-    }
+  for (size_t x = 0; x < kTaps; ++x) {
+    const auto tap = [&](size_t y) { return load(weights + (((y * kTaps) + x) * tap_floats)); };
+    columns[x] = transform(tap(0), tap(1), tap(2));
+  }
 #pragma unroll
-    for (size_t y = 0; y < kPoints; ++y) {
-      const Points row = transform(columns[0][y], columns[1][y], columns[2][y]);
+  for (size_t y = 0; y < kPoints; ++y) {
+    const Points row = transform(columns[0][y], columns[1][y], columns[2][y]);
 #pragma unroll
-      for (size_t x = 0; x < kPoints; ++x) simd::store(filters + (((y * kPoints) + x) * kFilterPointFloats), row[x]);
-    }
+    for (size_t x = 0; x < kPoints; ++x) simd::store(filters + (((y * kPoints) + x) * kFilterPointFloats), row[x]);
   }
 }
 
-// Adds one chunk's share to `products`, which is [tile, point, kPanelColumns].
-[[gnu::noinline]] void add_chunk(const float* inputs, size_t input_point_floats, const float* filters, size_t depth,
-                                 size_t tiles, float* products) {
+// Up to `kChunk` input channels of one panel.
+struct Chunk {
+  size_t depth = 0;
+  const float* weights = nullptr;
+  // Both transformed: [point, tile, kChunk] and [point, channel, kPanelColumns].
+  const float* inputs = nullptr;
+  float* filters = nullptr;
+};
+
+// Adds a chunk's share to `products`, which is [tile, point, kPanelColumns], and transforms the next one's filters.
+// That is mostly waiting for memory and storing, so a little at each point hides behind the multiplications.
+[[gnu::noinline]] void add_chunk(Chunk chunk, Chunk next, size_t tap_floats, size_t input_point_floats, size_t tiles,
+                                 float* products) {
+  static_assert(kChunk * kPanelColumns <= kTilePoints * kLanes);
   for (size_t point = 0; point < kTilePoints; ++point) {
+    const size_t step = point * kLanes;
+    if (step < next.depth * kPanelColumns) transform_filters(next.weights + step, tap_floats, next.filters + step);
+
     for (size_t tile = 0; tile < tiles; tile += kTilePixels) {
-      const float* rows = inputs + (point * input_point_floats) + (tile * kChunk);
+      const float* rows = chunk.inputs + (point * input_point_floats) + (tile * kChunk);
       TileSums sums{};
       add_products({rows, rows + kChunk, rows + (2 * kChunk), rows + (3 * kChunk)},
-                   filters + (point * kFilterPointFloats), depth, sums);
+                   chunk.filters + (point * kFilterPointFloats), chunk.depth, sums);
 
       float* totals = products + (tile * kTileProductFloats) + (point * kPanelColumns);
 #pragma unroll
@@ -174,8 +187,8 @@ class Winograd {
     input_point_floats_ = (most_tiles * kChunk) + kCacheLine;
     const int64_t input_floats = static_cast<int64_t>(planes_ * chunks_) * kTilePoints * input_point_floats_;
     const Buffer inputs = Buffer::of<float>(input_floats * (by_block ? threads : 1));
-    room_floats_ = (kTilePoints * kFilterPointFloats) + (most_tiles * kTileProductFloats) +
-                   (kTilePixels * groups_[0].depth()) + kCacheLine;
+    room_floats_ =
+        (2 * kFilterFloats) + (most_tiles * kTileProductFloats) + (kTilePixels * groups_[0].depth()) + kCacheLine;
     rooms_ = Buffer::of<float>(static_cast<int64_t>(threads) * room_floats_);
 
     const uint64_t block_cost = uint64_t{kTilePoints} * most_tiles * channels_ * groups_[0].columns();
@@ -315,18 +328,20 @@ class Winograd {
     const PackedMatrix& matrix = groups_[block.group];
     const float* panel = matrix.panel(column);
     const size_t product_floats = divide_up(block.tiles.size(), kTilePixels) * kTilePixels * kTileProductFloats;
-    float* filters = room;
-    float* products = filters + (kTilePoints * kFilterPointFloats);
+    float* products = room + (2 * kFilterFloats);
     std::fill_n(products, product_floats, 0);
 
     const size_t tap_floats = channels_ * kPanelColumns;
-    for (size_t chunk = 0; chunk < planes_ * chunks_; ++chunk) {
-      const size_t channel = chunk % chunks_ * kChunk;
-      const size_t depth = std::min(kChunk, channels_ - channel);
-      const float* plane = panel + kPanelColumns + (chunk / chunks_ * kTaps * kTaps * tap_floats);
-      transform_filters(plane + (channel * kPanelColumns), tap_floats, depth, filters);
-      add_chunk(block.inputs + (chunk * kTilePoints * input_point_floats_), input_point_floats_, filters, depth,
-                block.tiles.size(), products);
+    Chunk chunk;
+    for (size_t index = 0; index <= planes_ * chunks_; ++index) {
+      const size_t channel = index % chunks_ * kChunk;
+      const size_t step = (index / chunks_ * kTaps * kTaps * channels_) + channel;
+      const Chunk next = {.depth = std::min({kChunk, channels_ - channel, matrix.depth() - step}),
+                          .weights = panel + ((step + 1) * kPanelColumns),
+                          .inputs = block.inputs + (index * kTilePoints * input_point_floats_),
+                          .filters = room + (index % 2 * kFilterFloats)};
+      add_chunk(chunk, next, tap_floats, input_point_floats_, index > 0 ? block.tiles.size() : 0, products);
+      chunk = next;
     }
 
     const size_t columns = std::min(kPanelColumns, matrix.columns() - column);
@@ -409,7 +424,7 @@ class Winograd {
   Vector<Tile> tiles_;
   Vector<float> zeros_;
   size_t input_point_floats_ = 0;
-  // For each thread: a chunk's filters, a panel's products, and the windows of results to repair.
+  // For each thread: two chunks' filters, a panel's products, and the windows of results to repair.
   Buffer rooms_;
   size_t room_floats_ = 0;
 };

@@ -25,7 +25,10 @@ bool pads_to_same(const ConvolutionSettings& settings) {
 }
 
 int32_t padding_of(const ConvolutionSettings& settings, int axis) {
-  return settings.padding.is_string() ? 0 : for_axis(settings.padding.to_dims(), axis);
+  const Value& padding = settings.padding;
+  if (padding.is_string()) return 0;
+  const std::span<const Value> sizes = padding.is_list() ? padding.items() : std::span(&padding, 1);
+  return static_cast<int32_t>(sizes[sizes.size() == 1 ? 0 : axis].to_int());
 }
 
 // The size of a transposed convolution's result before padding crops it.

@@ -1,6 +1,7 @@
 #include "kernels/gemm.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "kernels/gemv.h"
@@ -19,6 +20,51 @@ constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 constexpr size_t kMostBandRows = 256;
 
 size_t count_parts(size_t count, size_t part) { return (count + part - 1) / part; }
+
+// Small enough for one core's second-level cache.
+bool is_cached(const PackedMatrix& matrix) {
+  constexpr size_t kMostCachedWeights = size_t{1} << 18;
+  return matrix.depth() * matrix.columns() <= kMostCachedWeights;
+}
+
+// A tile whose weights come from memory. The processor fetches them ahead only if it has few streams to follow, so
+// rows that are too long to stay in the first-level cache are interleaved into one.
+class LeadingTile {
+ public:
+  static constexpr size_t kLeastDepth = 512;
+  static constexpr size_t kMostDepth = 4096;
+
+  LeadingTile(size_t depth, const float* input, size_t input_stride) {
+    xnnpack::kTranspose(reinterpret_cast<const uint32_t*>(input), reinterpret_cast<uint32_t*>(steps_.data()),
+                        input_stride * sizeof(float), kTileRows * sizeof(float), depth, kTileRows);
+  }
+
+  // `matrix` has whole panels. The sums are in the order of XNNPACK's.
+  [[gnu::noinline]] void multiply(const PackedMatrix& matrix, float* output, size_t output_stride) const {
+    using simd::kLanes;
+    const float* weights = matrix.panel(0);
+    const float* end = steps_.data() + (matrix.depth() * kTileRows);
+    for (size_t column = 0; column < matrix.columns(); column += kPanelColumns) {
+      std::array<simd::Float4, 2 * kTileRows> sums;
+#pragma unroll
+      for (size_t at = 0; at < sums.size(); ++at) sums[at] = simd::load(weights + (at % 2 * kLanes));
+      weights += kPanelColumns;
+#pragma nounroll
+      for (const float* step = steps_.data(); step != end; step += kTileRows, weights += kPanelColumns) {
+#pragma unroll
+        for (size_t at = 0; at < sums.size(); ++at)
+          sums[at] =
+              simd::multiply_add(simd::load_splat(step + (at / 2)), simd::load(weights + (at % 2 * kLanes)), sums[at]);
+      }
+#pragma unroll
+      for (size_t at = 0; at < sums.size(); ++at)
+        simd::store(output + (at / 2 * output_stride) + column + (at % 2 * kLanes), sums[at]);
+    }
+  }
+
+ private:
+  std::array<float, kMostDepth * kTileRows> steps_;
+};
 
 // The work is a list of items: for each band of rows, each matrix's panels.
 struct Work {
@@ -45,22 +91,33 @@ struct Work {
 
   [[gnu::noinline]] void multiply_band(const ProductOutput& product, size_t first_row, size_t end_row,
                                        size_t first_column, size_t end_column) const {
-    const size_t block = rows > kTileRows ? product.matrix->block_columns() : end_column;
+    const PackedMatrix& matrix = *product.matrix;
+    const size_t depth = matrix.depth();
+    std::optional<LeadingTile> leading;
+    if (matrix.quantized() == nullptr && end_row - first_row >= kTileRows && !is_cached(matrix) &&
+        depth >= LeadingTile::kLeastDepth && depth <= LeadingTile::kMostDepth) {
+      leading.emplace(depth, input + (first_row * input_stride), input_stride);
+    }
+
+    const size_t block = rows >= kTileRows ? matrix.block_columns() : end_column;
     for (size_t column = first_column; column < end_column; column += block) {
-      const PackedMatrix part = product.matrix->part(column, std::min(block, end_column - column));
-      for (size_t row = first_row; row < end_row; row += kTileRows) {
-        multiply_tile(row, std::min(kTileRows, end_row - row), part,
+      const PackedMatrix part = matrix.part(column, std::min(block, end_column - column));
+      const LeadingTile* tile = leading && part.columns() % kPanelColumns == 0 ? &*leading : nullptr;
+      for (size_t row = first_row; row < end_row; row += kTileRows, tile = nullptr) {
+        multiply_tile(row, std::min(kTileRows, end_row - row), tile, part,
                       product.output + (row * product.output_stride) + column, product.output_stride);
       }
     }
   }
 
-  void multiply_tile(size_t first_row, size_t count, const PackedMatrix& matrix, float* output,
-                     size_t output_stride) const {
+  void multiply_tile(size_t first_row, size_t count, const LeadingTile* leading, const PackedMatrix& matrix,
+                     float* output, size_t output_stride) const {
     const float* own_input = input + (first_row * input_stride);
     const size_t columns = matrix.columns();
     if (matrix.quantized() != nullptr) {
       quantized->multiply(first_row, count, *matrix.quantized(), matrix.first_column(), columns, output, output_stride);
+    } else if (leading != nullptr) {
+      leading->multiply(matrix, output, output_stride);
     } else if (count == kTileRows && matrix.depth() > 0) {
       xnnpack::kGemm(kTileRows, columns, matrix.depth() * sizeof(float), own_input, input_stride * sizeof(float),
                      matrix.panel(0), output, output_stride * sizeof(float), kPanelColumns * sizeof(float),
@@ -87,10 +144,8 @@ struct Work {
 
 void gemm(size_t rows, const float* input, size_t input_stride, const PackedMatrix& matrix, float* output,
           size_t output_stride) {
-  // A stream's step is too short to plan, and its weights are in this core's cache.
-  constexpr size_t kMostCachedWeights = size_t{1} << 18;
-  if (rows > 0 && rows <= kGemvRows && matrix.quantized() == nullptr &&
-      matrix.depth() * matrix.columns() <= kMostCachedWeights) {
+  // A stream's step is too short to plan or to share.
+  if (rows > 0 && rows <= kGemvRows && matrix.quantized() == nullptr && is_cached(matrix)) {
     gemv(rows, input, input_stride, matrix, {0, matrix.depth()}, output, output_stride);
     return;
   }

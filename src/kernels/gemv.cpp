@@ -25,11 +25,11 @@ struct Product {
   size_t output_stride;
 };
 
-// Walks `kPanels` panels side by side, with an accumulator for each row and each half of a panel.
+// Walks `kPanels` panels, `spacing` apart, side by side, with an accumulator for each row and each half of a panel.
 template <size_t kRows, size_t kPanels>
-void multiply_panels(const Product& product, size_t column) {
+void multiply_panels(const Product& product, size_t column, size_t spacing) {
   constexpr size_t kVectors = kPanels * kVectorsPerPanel;
-  const size_t panel_floats = product.matrix.panel_floats();
+  const size_t panel_floats = product.matrix.panel_floats() * spacing;
   const auto vector_at = [panel_floats](const float* step, size_t vector) {
     return simd::load(step + (vector / kVectorsPerPanel * panel_floats) + (vector % kVectorsPerPanel * kLanes));
   };
@@ -63,27 +63,32 @@ void multiply_panels(const Product& product, size_t column) {
     float* output = product.output + (row * product.output_stride) + column;
 #pragma unroll
     for (size_t vector = 0; vector < kVectors; ++vector) {
+      const size_t at = (vector / kVectorsPerPanel * spacing * kPanelColumns) + (vector % kVectorsPerPanel * kLanes);
       if (vector < kVectors - kVectorsPerPanel) {
-        simd::store(output + (vector * kLanes), sums[row][vector]);
-      } else if (vector * kLanes < columns) {
-        simd::store(output + (vector * kLanes), sums[row][vector], columns - (vector * kLanes));
+        simd::store(output + at, sums[row][vector]);
+      } else if (at < columns) {
+        simd::store(output + at, sums[row][vector], columns - at);
       }
     }
   }
 }
 
-using Pass = void (*)(const Product&, size_t column);
+using Pass = void (*)(const Product&, size_t column, size_t spacing);
 
-// Shares the panels evenly among the fewest passes, since a narrow one would wait on its few accumulators.
-// `widths[n]` takes n + 1 panels.
+// Deals the panels out among the fewest passes, since a narrow one would wait on its few accumulators. Each panel of a
+// pass then follows one of the last pass's in memory, so the processor keeps fetching ahead. `widths[n]` takes n + 1.
 void multiply(const Product& product, std::span<const Pass> widths) {
-  const size_t panels = (product.matrix.columns() + kPanelColumns - 1) / kPanelColumns;
-  const bool is_backwards = product.matrix.turn_around();
-  size_t done = 0;
-  for (size_t passes = (panels + widths.size() - 1) / widths.size(); passes > 0; --passes) {
-    const size_t width = panels - done > (widths.size() - 1) * passes ? widths.size() : (panels - done) / passes;
-    widths[width - 1](product, (is_backwards ? panels - done - width : done) * kPanelColumns);
-    done += width;
+  // Of a larger matrix, too little is still in cache to be worth breaking those streams for.
+  constexpr size_t kMostTurnedWeights = size_t{1} << 19;
+  const PackedMatrix& matrix = product.matrix;
+  const bool is_backwards = matrix.turn_around() && matrix.depth() * matrix.columns() <= kMostTurnedWeights;
+  const size_t panels = (matrix.columns() + kPanelColumns - 1) / kPanelColumns;
+  if (panels == 0) return;
+  const size_t passes = (panels + widths.size() - 1) / widths.size();
+  const size_t narrow = panels / passes;
+  for (size_t done = 0; done < passes; ++done) {
+    const size_t first = is_backwards ? passes - 1 - done : done;
+    widths[first + (narrow * passes) < panels ? narrow : narrow - 1](product, first * kPanelColumns, passes);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "nn/attention.h"
 #include "nn/containers.h"
 #include "nn/dropout.h"
+#include "nn/layer_count.h"
 #include "nn/linear.h"
 #include "nn/normalization.h"
 #include "ops/activation.gen.h"
@@ -197,7 +198,7 @@ void TransformerStack::reset() {
 }
 
 void TransformerStack::build() {
-  const int64_t count = option_at_least("num_layers", 0);
+  const int64_t count = checked_layer_count("num_layers", option_at_least("num_layers", 0));
   const std::shared_ptr<ModuleList> layers(new ModuleList());
   register_module("layers", layers);
   if (const ModulePtr model = to_module(fields().at(0))) {
@@ -326,7 +327,7 @@ ModulePtr Transformer::make_stack(const LayerKind& stack, const LayerKind& block
     if (name != "activation" || activation.is_string()) block_options.update({{name, option(name)}});
   }
 
-  const int64_t count = option_at_least(count_option, 0);
+  const int64_t count = checked_layer_count(count_option, option_at_least(count_option, 0));
   const ModulePtr norm = make_norm();
   Options stack_options(*stack.options, {module_value(norm), count});
   stack_options.release_objects();

@@ -39,6 +39,7 @@ Tensors optimise(Graph& graph, const Values& state, const Passes& passes) {
   if (passes.fold_batch_norm) fold_batch_norms(rewriter);
   if (passes.fuse_activations) fuse_activations(rewriter);
   if (passes.pack_products) pack_products(rewriter);
+  if (passes.fuse_products) fuse_products(rewriter);
 
   put_in_written_state(rewriter, state);
   for (Node& node : graph.nodes) {

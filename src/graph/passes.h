@@ -24,5 +24,6 @@ void fuse_activations(Rewriter& rewriter);
 // product_passes.cpp
 
 void pack_products(Rewriter& rewriter);
+void fuse_products(Rewriter& rewriter);
 
 }  // namespace torchlet::graph

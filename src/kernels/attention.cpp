@@ -122,9 +122,18 @@ const float* Attention::mask_row(const Block& mask, size_t query) {
 
   auto* staged = staged_mask_.data<float>();
   if (std::exchange(staged_source_, row.data) == row.data) return staged;
-  copy_block(1, plan_.keys, row, {staged_mask_.data(), DType::kFloat32, 0, sizeof(float)});
-  for (size_t at = 0; mask.dtype == DType::kBool && at < plan_.keys; at += kLanes) {
-    store(staged + at, load(staged + at) == 0.0F ? simd::constant<-kInfinity>() : Float4{});
+  const bool is_bool = mask.dtype == DType::kBool;
+  if (!is_bool || mask.column_step != 1) {
+    // Bools go to the end, so that the floats which replace them never catch up.
+    const size_t size = element_size(mask.dtype);
+    std::byte* dense = staged_mask_.data() + ((sizeof(float) - size) * row_length_);
+    copy_block(1, plan_.keys, row, {dense, mask.dtype, 0, size});
+    row.data = dense;
+  }
+  const Float4 blocked = simd::splat(-kInfinity);
+  for (size_t at = 0; is_bool && at < plan_.keys; at += kLanes) {
+    const simd::Int4 attends = wasm_u32x4_extend_low_u16x8(wasm_u16x8_load8x8(row.data + at));
+    store(staged + at, wasm_v128_and(blocked, attends == 0));
   }
   return staged;
 }

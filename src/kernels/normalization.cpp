@@ -78,8 +78,16 @@ void measure_columns(const float* matrix, size_t rows, size_t columns, size_t st
   }
 }
 
-void normalize_row(const RowNormalization& normalization, const float* input, float* output) {
-  const auto [length, epsilon, weight, bias, is_centred] = normalization;
+void normalize_row(const RowNormalization& normalization, size_t row, const float* input, float* output) {
+  const auto [length, epsilon, weight, bias, is_centred, residual] = normalization;
+  input += row * length;
+  output += row * length;
+  if (residual != nullptr) {
+    for (size_t at = 0; at < length; at += kLanes)
+      simd::store(output + at, load(input + at) + load(residual + (row * length) + at), length - at);
+    input = output;
+  }
+
   const auto [mean, variance] =
       is_centred ? row_moments(input, length) : Moments{0, sum_of_squares(input, length, 0) / length};
   const auto centre = static_cast<float>(mean);
@@ -132,9 +140,7 @@ void column_moments(const float* matrix, size_t rows, size_t columns, Moments* m
 
 void normalize_rows(const RowNormalization& normalization, size_t rows, const float* input, float* output) {
   parallel_for(rows, 2 * kPassCost * normalization.length, [=](size_t begin, size_t end, size_t) {
-    for (size_t row = begin; row < end; ++row) {
-      normalize_row(normalization, input + (row * normalization.length), output + (row * normalization.length));
-    }
+    for (size_t row = begin; row < end; ++row) normalize_row(normalization, row, input, output);
   });
 }
 

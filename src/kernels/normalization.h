@@ -26,6 +26,8 @@ struct RowNormalization {
   const float* bias;
   /// If false, the mean is taken to be zero.
   bool is_centred;
+  /// Null, or rows to add to the input first.
+  const float* residual = nullptr;
 };
 
 void normalize_rows(const RowNormalization& normalization, size_t rows, const float* input, float* output);

@@ -1,4 +1,5 @@
 // Activation functions.
+#include "kernels/gelu.h"
 #include "kernels/vector_math.h"
 #include "ops/activation.gen.h"
 #include "ops/arithmetic.gen.h"
@@ -61,15 +62,9 @@ Tensor tanh(const Tensor& self) {
 TORCHLET_OP("gelu(Tensor self, str{none|tanh} approximate='none') -> Tensor", functional)
 TORCHLET_OP("gelu(Tensor self, str{none|tanh} approximate='none') -> Tensor", aten_)
 Tensor gelu(const Tensor& self, std::string_view approximate) {
-  if (approximate == "none")
-    return map_floats(self, [](Float4 x) { return x * 0.5F * (1.0F + simd::erf_of_scaled(x)); });
-
-  TORCHLET_CHECK(approximate == "tanh", "approximate must be 'none' or 'tanh', got '{}'", approximate);
-  return map_floats(self, [](Float4 x) {
-    constexpr float kScale = 0.7978845608F;  // √(2 / π)
-    constexpr float kCubic = 0.044715F;
-    return x * 0.5F * (1.0F + simd::tanh(x * simd::polynomial<kScale * kCubic, kScale>(x * x)));
-  });
+  TORCHLET_CHECK(approximate == "none" || approximate == "tanh", "approximate must be 'none' or 'tanh', got '{}'",
+                 approximate);
+  return elementwise({.floats = kernels::gelu_loop(approximate == "tanh")}, {self});
 }
 
 /// Zeroes the elements from -lambd to lambd.

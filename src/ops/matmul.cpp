@@ -3,6 +3,7 @@
 #include <array>
 #include <typeinfo>
 
+#include "kernels/gelu.h"
 #include "kernels/gemm.h"
 #include "kernels/unpacked_product.h"
 #include "ops/arithmetic.gen.h"
@@ -86,7 +87,10 @@ Tensor multiply_plainly(const Tensor& left, const Tensor& right, const Dims& sha
       const T* input = reinterpret_cast<const T*>(inputs.bytes_at(index)) + (row * inputs.row_stride);
       const T* weight = reinterpret_cast<const T*>(weights.bytes_at(index));
       for (size_t step = 0; step < weights.rows; ++step, weight += weights.row_stride) {
-        for (size_t column = 0; column < weights.columns; ++column) output[column] += input[step] * weight[column];
+        // Integers wrap, which only unsigned ones may.
+        using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+        for (size_t column = 0; column < weights.columns; ++column)
+          output[column] = static_cast<T>(output[column] + (static_cast<Wrapping>(input[step]) * weight[column]));
       }
     }
   }
@@ -160,6 +164,38 @@ Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias) {
   kernels::gemm(static_cast<size_t>(result.numel()) / matrix.columns(), Dense<float>(input).data(), matrix.depth(),
                 matrix, result.mutable_data<float>(), matrix.columns());
   return result;
+}
+
+/// Several `linear`s of one input as one product, with any GELU of the results. `parameters` has each one's weight and
+/// then its bias. The optimiser of exported programs makes it.
+TORCHLET_OP("_linears(Tensor input, Any[] parameters, str{none|tanh}? gelu=None) -> Tensor[]", aten)
+Tensors linears(const Tensor& input, ValueList parameters, std::optional<std::string_view> gelu) {
+  check_dtype(input, DType::kFloat32, "input");
+  const int64_t depth = input.size(-1);
+  Tensors results;
+  Vector<Ref<PackedWeights>> packed;
+  Vector<kernels::ProductOutput> products;
+  for (size_t at = 0; at + 1 < parameters.size(); at += 2) {
+    const Tensor weight = parameters[at].to_tensor();
+    const Tensor bias = parameters[at + 1].to_tensor();
+    check_dtype(weight, DType::kFloat32, "weight");
+    Dims shape = input.shape();
+    shape.back() = weight.size(0);
+    check_shape(weight, {shape.back(), depth}, "weight");
+    if (bias.defined()) check_shape(bias, {shape.back()}, "bias");
+
+    results.push_back(Tensor::empty(shape));
+    if (results.back().numel() == 0) continue;
+    packed.push_back(packed_weights(weight, bias));
+    const kernels::PackedMatrix& matrix = packed.back()->matrix();
+    products.push_back({&matrix, results.back().mutable_data<float>(), matrix.columns()});
+  }
+  if (products.empty()) return results;
+
+  const auto rows = static_cast<size_t>(input.shape().slice(0, input.dim() - 1).product());
+  kernels::gemm(rows, Dense<float>(input).data(), static_cast<size_t>(depth), products,
+                gelu ? kernels::gelu_loop(gelu == "tanh") : nullptr);
+  return results;
 }
 
 /// For each output, input1 × that output's matrix in `weight` × input2, plus its bias.

@@ -171,7 +171,7 @@ void check_several_values(int64_t count, const Tensor& input) {
 int64_t count_positions(const Tensor& input) { return input.dim() > 2 ? input.shape().slice(2).product() : 1; }
 
 Tensor normalize_last_dims(const Tensor& input, const Dims& normalized_shape, const Tensor& weight, const Tensor& bias,
-                           double eps, bool is_centred) {
+                           double eps, bool is_centred, const Tensor& residual = {}) {
   check_dtype(input, DType::kFloat32, "input");
   const int leading = input.dim() - normalized_shape.size();
   TORCHLET_CHECK(!normalized_shape.empty() && leading >= 0 && input.shape().slice(leading) == normalized_shape,
@@ -182,9 +182,9 @@ Tensor normalize_last_dims(const Tensor& input, const Dims& normalized_shape, co
   Tensor result = Tensor::empty(input.shape());
   if (result.numel() == 0) return result;
   const auto length = static_cast<size_t>(normalized_shape.product());
-  kernels::normalize_rows({length, eps, Dense<float>(weight).data(), Dense<float>(bias).data(), is_centred},
-                          static_cast<size_t>(result.numel()) / length, Dense<float>(input).data(),
-                          result.mutable_data<float>());
+  kernels::normalize_rows(
+      {length, eps, Dense<float>(weight).data(), Dense<float>(bias).data(), is_centred, Dense<float>(residual).data()},
+      static_cast<size_t>(result.numel()) / length, Dense<float>(input).data(), result.mutable_data<float>());
   return result;
 }
 
@@ -278,6 +278,19 @@ TORCHLET_OP(
 Tensor layer_norm(const Tensor& input, const Dims& normalized_shape, const Tensor& weight, const Tensor& bias,
                   double eps) {
   return normalize_last_dims(input, normalized_shape, weight, bias, eps, true);
+}
+
+/// `layer_norm` of a sum, in one pass over each row. The optimiser of exported programs makes it.
+TORCHLET_OP(
+    "_add_layer_norm(Tensor input, Tensor other, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, "
+    "float eps=1e-05) -> Tensor",
+    aten)
+Tensor add_layer_norm(const Tensor& input, const Operand& other, const Dims& normalized_shape, const Tensor& weight,
+                      const Tensor& bias, double eps) {
+  const auto is_float = [](const Tensor& tensor) { return tensor.defined() && tensor.dtype() == DType::kFloat32; };
+  if (!is_float(input) || !is_float(other.tensor) || input.shape() != other.tensor.shape())
+    return layer_norm(add(input, other), normalized_shape, weight, bias, eps);
+  return normalize_last_dims(input, normalized_shape, weight, bias, eps, true, other.tensor);
 }
 
 /// Divides by the root mean square over the last dimensions, which are `normalized_shape`.

@@ -29,7 +29,8 @@ constexpr Passes kNone = {.fold_constants = false,
                           .drop_copies = false,
                           .fold_batch_norm = false,
                           .fuse_activations = false,
-                          .pack_products = false};
+                          .pack_products = false,
+                          .fuse_products = false};
 using Pass = bool Passes::*;
 
 std::string fixture(std::string_view name) { return format("{}/programs/exported/{}", TORCHLET_TESTS, name); }
@@ -133,6 +134,17 @@ TEST(Optimiser, RunsProductsWithWeightsAsLinearLayers) {
   EXPECT_EQ(count("tempt_products", kNone, "linear"), 1);
   EXPECT_EQ(count("tempt_products", only(&Passes::pack_products), "linear"), 3);
   EXPECT_EQ(open("small_network.decomposed", {})->planned_ops().back(), "linear");
+}
+
+TEST(Optimiser, FusesTheProductsOfATransformerWithWhatSurroundsThem) {
+  expect_unchanged_by(&Passes::fuse_products);
+  for (const char* form : {"tempt_transformer", "tempt_transformer.decomposed"}) {
+    SCOPED_TRACE(form);
+    EXPECT_EQ(count(form, {}, "_linears"), 3);
+    EXPECT_EQ(count(form, {}, "linear"), 4);
+    EXPECT_EQ(count(form, {}, "gelu"), 1);
+    EXPECT_EQ(count(form, {}, "_add_layer_norm"), 3);
+  }
 }
 
 TEST(ExportedProgram, ASteadyForwardCallsNoMalloc) {

@@ -327,6 +327,36 @@ def tempt_products(self, x, y):
 
 
 @program(
+    *[(randn(batch, 3, 4),) for batch in (2, 3)],
+    members={"fc": nn.ModuleList(nn.Linear(4, size, bias=size != 2) for size in (4, 2, 9)), "norm": nn.LayerNorm(4)},
+    dynamic=[{0: ANY}],
+)
+def tempt_transformer(self, x):
+    first, second, third = self.fc
+    y, z = x * 2, x * 3
+    together = first(y), second(y), third(y)
+    before = first(z)
+    z.add_(1)
+    after = second(z)
+    kept, total = third(x * 4), x + 1
+    return (
+        *together,
+        before,
+        after,
+        F.gelu(third(x * 5)),
+        F.gelu(second(x * 6), approximate="tanh"),
+        F.gelu(kept) + kept,
+        self.norm(x + y),
+        self.norm(x + x[0]),
+        self.norm(x + 2),
+        self.norm(torch.add(x, y * y, alpha=2)),
+        self.norm(total) + total,
+        F.layer_norm(x + z, [4], x[0, 0]),
+        x.permute(2, 0, 1).clone().permute(1, 2, 0) @ first.weight.detach(),
+    )
+
+
+@program(
     *twice((1, 3, 48, 48)),
     members={"conv": nn.Conv2d(3, 8, 3, padding=1), "bn": norm(8), "mix": nn.Conv2d(8, 8, 1), "fc": nn.Linear(8, 2)},
 )

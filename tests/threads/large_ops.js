@@ -11,6 +11,9 @@ export function run_large_ops(torch) {
   const work = {
     linear: () => new nn.Linear(96, 301).forward(tokens),
     one_row: () => new nn.Linear(1031, 2053).forward(torch.randn(1, 1031)),
+    deep_rows: () => new nn.Linear(1031, 301).forward(torch.randn(9, 1031)),
+    int8: () => torch.quantize_dynamic(new nn.Linear(96, 301)).forward(tokens),
+    one_head: () => F.scaled_dot_product_attention(...Array(3).fill(tokens.view(1, -1, 96)), { is_causal: true }),
     matmul: () => tokens.matmul(tokens.transpose(1, 2)),
     convolution: () => new nn.Conv2d(37, 43, 3, { padding: 1 }).forward(image),
     one_block: () => new nn.Conv2d(150, 75, 3).forward(torch.randn(1, 150, 9, 9)),

@@ -8,6 +8,7 @@ import { CACHE, newest_python, vision_python } from '../toolchain.js';
 import { files_in } from './recordings.js';
 
 const MODEL_SCRIPT = join(ROOT, 'tests', 'models', 'export.py');
+const MINILM_SCRIPT = join(ROOT, 'tests', 'models', 'minilm', 'fetch.py');
 export const SMALL_PROGRAM_SCRIPT = join(ROOT, 'tests', 'programs', 'export.py');
 
 /** The recipes in `tests/models/export.py`, with the Python that each needs. */
@@ -53,6 +54,12 @@ function export_once(python, script, args) {
  */
 export const export_model = (name, format) =>
   export_once(Reflect.get(PUBLISHED_MODELS, name)(), MODEL_SCRIPT, [name, format]);
+
+/**
+ * The published files of all-MiniLM-L6-v2.
+ * @param {'weights' | 'int8-onnx'} part
+ */
+export const fetch_minilm = (part) => export_once(newest_python(), MINILM_SCRIPT, [part]);
 
 /** The small programs of `npm test`, as the newest PyTorch writes them. */
 export const export_small_programs = () => export_once(newest_python(), SMALL_PROGRAM_SCRIPT, []);

@@ -10,7 +10,7 @@ import { setFlagsFromString } from 'node:v8';
 import { BUILD, build_package } from '../scripts/build.js';
 import { ISOLATION, open_page } from '../scripts/browser.js';
 import { find_chromium, HOW_TO_GET_CHROMIUM, NODE_FLAGS } from '../scripts/engines.js';
-import { export_model, EXPORTS } from '../scripts/pytorch/exports.js';
+import { export_model, EXPORTS, fetch_minilm } from '../scripts/pytorch/exports.js';
 import { ROOT, run } from '../scripts/run.js';
 import { pytorch_python } from '../scripts/toolchain.js';
 import { PUBLISHED_ROWS } from './published.js';
@@ -53,11 +53,16 @@ function prepare_programs() {
     run(pytorch_python(), ['bench/g2p_encoder.py', ...paths]);
   }
 
-  /** @type {(model: string, format: 'pt2' | 'onnx') => string} */
-  const folder_of = (model, format) => `exports/${basename(export_model(model, format))}`;
+  if (wanted.test('linear: int8 Linear')) run(pytorch_python(), ['bench/int8_linear.py', FOLDERS.rows]);
+
+  /** @param {string} folder */
+  const served = (folder) => `exports/${basename(folder)}`;
   const programs = Object.entries(PUBLISHED_ROWS)
     .filter(([name]) => wanted.test(`programs: ${name}`))
-    .map(([name, { model }]) => [name, { pt2: folder_of(model, 'pt2'), onnx: folder_of(model, 'onnx') }]);
+    .map(([name, { model, is_int8 }]) => {
+      const onnx = is_int8 ? fetch_minilm('int8-onnx') : export_model(model, 'onnx');
+      return [name, { pt2: served(export_model(model, 'pt2')), onnx: served(onnx) }];
+    });
   writeFileSync(join(FOLDERS.rows, 'programs.json'), JSON.stringify(Object.fromEntries(programs)));
 }
 
@@ -82,8 +87,8 @@ const show = (microseconds) =>
   microseconds === undefined ? '' : microseconds.toFixed(microseconds < 10 ? 2 : microseconds < 100 ? 1 : 0);
 
 /** @param {Result} result */
-function print_row({ name, target, ours, onnx, tfjs }) {
-  const multiple = (onnx ?? tfjs ?? NaN) / ours;
+function print_row({ name, target, ours, onnx, tfjs, limit }) {
+  const multiple = (onnx ?? tfjs ?? limit ?? NaN) / ours;
   const verdict = target === undefined ? '' : `${target}${multiple < target ? ', missed' : ''}`;
   console.log(`| ${name} | ${show(ours)} | ${show(onnx)} | ${show(tfjs)} | ${multiple.toFixed(2)} | ${verdict} |`);
 }

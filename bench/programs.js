@@ -1,11 +1,12 @@
 // Whole models from their .pt2 files, against their ONNX files.
 import * as torch from 'torchlet';
 
+import { MiniLM } from '../examples/minilm/model.ts';
 import { ResNet18 } from '../examples/resnet18/model.ts';
 import { dtln_frames, dtln_in_onnx, reference_of, to_data, to_tensor } from './models.js';
 import { onnx_contender } from './onnx.js';
 import { PUBLISHED_ROWS } from './published.js';
-import { program_contender } from './rows.js';
+import { first_tensor, program_contender } from './rows.js';
 
 /**
  * @typedef {import('./models.js').Read} Read
@@ -14,7 +15,7 @@ import { program_contender } from './rows.js';
  */
 
 const STREAMING_TARGET = 5;
-const PORTS = { resnet18: ResNet18 };
+const PORTS = { resnet18: ResNet18, minilm: MiniLM };
 
 /**
  * A program whose outputs after the first are its next call's inputs after the first.
@@ -83,12 +84,14 @@ export const RECURRENT_PROGRAMS = {
  * @param {Uint8Array} file The program whose weights it takes.
  * @param {Data[]} inputs
  */
-function port_contender(port, file, [input]) {
+function port_contender(port, file, inputs) {
+  /** @type {torch.nn.Module & { forward(...inputs: torch.Tensor[]): unknown }} */
   const model = new PORTS[port]();
   const program = torch.export.load_sync(file);
-  model.load_state_dict(program.state_dict());
+  // A published checkpoint may have buffers that the program does not; the outputs are compared in any case.
+  model.load_state_dict(program.state_dict(), { strict: false });
   program.dispose();
-  return { run: () => model.forward(to_tensor(input)).data(), release: () => model.dispose() };
+  return { run: () => first_tensor(model.forward(...inputs.map(to_tensor))).data(), release: () => model.dispose() };
 }
 
 /**
@@ -98,12 +101,15 @@ function port_contender(port, file, [input]) {
  * @returns {Promise<Match>}
  */
 export async function published_match(name, folders, read) {
-  const { call = 0, form = 'default', port, target = 1 } = PUBLISHED_ROWS[name];
+  const { call = 0, form = 'default', port, is_int8, target = 1 } = PUBLISHED_ROWS[name];
   const file = await read(`${folders.pt2}/${form}.pt2`);
   const cases = /** @type {Record<string, torch.Tensor>} */ (
     await torch.load(await read(`${folders.pt2}/cases.safetensors`))
   );
   const inputs = (await torch.export.describe(file)).inputs.map((own) => to_data(cases[`${call}.input.${own.name}`]));
-  const onnx = await onnx_contender(await read(`${folders.onnx}/model.onnx`), inputs, false);
-  return { target, ours: port ? port_contender(port, file, inputs) : program_contender(file, inputs), onnx: [onnx] };
+  // The published int8 MiniLM takes token types too.
+  const token_types = is_int8 ? [to_data(torch.zeros(inputs[0].shape, { dtype: 'int64' }))] : [];
+  const onnx = await onnx_contender(await read(`${folders.onnx}/model.onnx`), [...inputs, ...token_types], false);
+  const ours = port ? port_contender(port, file, inputs) : program_contender(file, inputs, is_int8);
+  return { target, ours, onnx: [onnx], is_int8 };
 }

@@ -23,7 +23,7 @@ import { tfjs_contender } from './tfjs.js';
  * @property {boolean} is_exported
  * @property {Stored} expected PyTorch's first output.
  *
- * @typedef {{ name: string, target: number, ours: Contender, onnx: Contender[], tfjs?: Contender }} Match
+ * @typedef {{ name: string, target: number, ours: Contender, onnx: Contender[], tfjs?: Contender, is_int8?: boolean }} Match
  * @typedef {Match & { program?: Contender, pytorch: Contender }} RowMatch
  */
 
@@ -52,7 +52,7 @@ function builder(value, operand) {
 }
 
 /** @type {(output: any) => torch.Tensor} */
-const first_tensor = (output) =>
+export const first_tensor = (output) =>
   output instanceof torch.Tensor ? output : first_tensor(Array.isArray(output) ? output[0] : Object.values(output)[0]);
 
 /**
@@ -71,9 +71,11 @@ function tensor_source(data) {
  * @param {Uint8Array} file
  * @param {Data[]} inputs
  * @returns {Contender}
+ * @param {boolean} [is_int8]
  */
-export function program_contender(file, inputs) {
+export function program_contender(file, inputs, is_int8) {
   const program = torch.export.load_sync(file);
+  if (is_int8) torch.quantize_dynamic(program);
   const sources = inputs.map(tensor_source);
   return {
     run: () => first_tensor(program.forward(...sources.map((make) => make()))).data(),

@@ -4,10 +4,11 @@ import * as torch from 'torchlet';
 import { MODELS } from './models.js';
 import { start_onnx } from './onnx.js';
 import { published_match, RECURRENT_PROGRAMS } from './programs.js';
+import { int8_match, time_against_limit } from './products.js';
 import { load_row } from './rows.js';
 import { play_sweep } from './sweep/play.js';
 import { start_tfjs, tfjs_small_op } from './tfjs.js';
-import { check_agreement, let_pools_settle, time_interleaved } from './timing.js';
+import { check_agreement, find_angle, let_pools_settle, time_interleaved } from './timing.js';
 
 /**
  * @typedef {object} Plan
@@ -21,16 +22,16 @@ import { check_agreement, let_pools_settle, time_interleaved } from './timing.js
  * @property {number} [sweep_seconds] If given, `folders` are a sweep's, and none starts after this long.
  * @property {string} [packages] Where npm packages are served, in a browser.
  *
- * @typedef {{ name: string, target?: number, ours: number, onnx?: number, tfjs?: number }} Result In microseconds.
+ * @typedef {{ name: string, target?: number, ours: number, onnx?: number, tfjs?: number, limit?: number }} Result In microseconds.
  */
 
 /**
  * @param {import('./rows.js').Match} match
  * @returns {Promise<Result>}
  */
-async function play({ name, target, ours, onnx, tfjs }) {
+async function play({ name, target, ours, onnx, tfjs, is_int8 }) {
   const contenders = [ours, ...onnx, ...(tfjs ? [tfjs] : [])];
-  await check_agreement(name, contenders);
+  await check_agreement(name, contenders, is_int8 ? find_angle : undefined);
   const times = await time_interleaved(contenders);
   for (const { release } of contenders) await release?.();
   const onnx_times = times.slice(1, 1 + onnx.length);
@@ -78,6 +79,9 @@ export async function run_suite(plan, read, report) {
     if (wanted.test(`programs: ${name}`))
       await report(await play({ name, ...(await published_match(name, own, read)) }));
   }
+  if (wanted.test('linear: Linear against the multiply-add limit'))
+    for (const rows of [16, 128]) await report(await time_against_limit(rows));
+  if (wanted.test('linear: int8 Linear')) await report(await play(await int8_match(read)));
   if (wanted.test('One small op')) for (const result of await time_small_op()) await report(result);
   for (const [name, folder] of Object.entries(folders)) {
     if (wanted.test(name)) await report(await play(await load_row(`rows/${folder}`, read, is_scoped)));

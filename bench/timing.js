@@ -79,15 +79,29 @@ export function find_difference(ours, other) {
 }
 
 /**
+ * The same for int8, which each side rounds in its own way.
+ * @param {Output} ours
+ * @param {Output} other
+ */
+export function find_angle(ours, other) {
+  const LEAST_COSINE = 0.97;
+  /** @type {(left: Output, right: Output) => number} */
+  const dot = (left, right) =>
+    Array.from(left).reduce((/** @type {number} */ sum, value, at) => sum + Number(value) * Number(right[at]), 0);
+  const cosine = dot(ours, other) / Math.sqrt(dot(ours, ours) * dot(other, other));
+  return cosine >= LEAST_COSINE ? undefined : `a cosine of ${cosine}`;
+}
+
+/**
  * Throws unless the first calls of all contenders agree.
  * @param {string} name
  * @param {Contender[]} contenders
  */
-export async function check_agreement(name, [ours, ...others]) {
+export async function check_agreement(name, [ours, ...others], compare = find_difference) {
   for (let call = 0; call < 3; call += 1) {
     const output = await ours.run();
     for (const { run } of others) {
-      const difference = find_difference(output, await run());
+      const difference = compare(output, await run());
       if (difference) throw new Error(`${name}: outputs differ: ${difference}`);
     }
   }

@@ -1,4 +1,5 @@
 // What the library knows about a JavaScript module, kept under a symbol so that no field of a user's can clash.
+import { add_ballast } from './ballast.js';
 import { core } from './runtime.js';
 import type { Tensor } from './tensor.js';
 
@@ -63,6 +64,7 @@ export function attach_state(module: object, handle: number): ModuleState {
   Object.defineProperty(module, STATE, { value: state });
   wrappers.set(handle, new WeakRef(module as Stateful));
   finalizer.register(module, handle, state);
+  add_ballast();
   return state;
 }
 

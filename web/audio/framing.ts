@@ -3,7 +3,9 @@ import { cat, nn, type Tensor, zeros } from '../index.js';
 import { type Arguments, COUNT, read_arguments, type Signature } from './arguments.js';
 import { as_batch, leading_sizes } from './shapes.js';
 
+/** How a stream is cut into frames. */
 export interface FramingOptions {
+  /** The samples in a frame. */
   frame_length?: number;
   /** The samples from one frame's start to the next. By default, frames do not overlap. */
   hop_length?: number | null;
@@ -13,7 +15,9 @@ type FramingArguments = Arguments<[frame_length: number, hop_length: number | nu
 
 /** A module that takes a stream a piece at a time, and carries samples from each call to the next. */
 export abstract class Stream extends nn.Module {
+  /** The samples in a frame. */
   readonly frame_length: number;
+  /** The samples from one frame's start to the next. */
   readonly hop_length: number;
   /** What is carried over, or null before the first call. */
   pending: Tensor | null = null;

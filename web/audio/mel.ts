@@ -14,9 +14,13 @@ import {
 export type MelNorm = 'slaney' | null;
 export type MelFormula = 'htk' | 'slaney';
 
+/** The arguments of torchaudio's `MelScale`. */
 export interface MelScaleOptions {
+  /** The number of filters. */
   n_mels?: number;
+  /** In Hz. */
   sample_rate?: number;
+  /** Where the lowest filter starts, in Hz. */
   f_min?: number;
   /** By default, half of `sample_rate`. */
   f_max?: number | null;
@@ -24,9 +28,11 @@ export interface MelScaleOptions {
   n_stft?: number;
   /** `'slaney'` gives every filter the same area, not the same height. */
   norm?: MelNorm;
+  /** Whose formula turns Hz into mels. */
   mel_scale?: MelFormula;
 }
 
+/** The arguments of torchaudio's `MelSpectrogram`. */
 export interface MelSpectrogramOptions extends Omit<MelScaleOptions, 'n_stft'>, Omit<SpectrogramOptions, 'onesided'> {
   power?: number;
   /** The spectrogram is always one-sided. */
@@ -108,6 +114,7 @@ export interface MelScale extends Readonly<Required<MelScaleOptions>> {}
 /** `torchaudio.transforms.MelScale`. */
 export class MelScale extends nn.Module {
   static override name = 'MelScale';
+  /** The filter bank, [n_stft, n_mels]. */
   fb: Tensor;
 
   constructor(
@@ -147,7 +154,9 @@ export interface MelSpectrogram extends Readonly<Shown> {
 /** `torchaudio.transforms.MelSpectrogram`, with the same keys in its state dict. */
 export class MelSpectrogram extends nn.Module {
   static override name = 'MelSpectrogram';
+  /** The first step. */
   declare spectrogram: Spectrogram;
+  /** The second step. */
   declare mel_scale: MelScale;
 
   constructor(

@@ -3,6 +3,7 @@ import { _internal, type InitOptions, type LoadOptions, type Source } from '../i
 import { ANY, COUNT, DICT, FUNCTION, NUMBER, read_arguments } from './arguments.js';
 import type { Parcel, Timing, ToPage, ToWorklet } from './protocol.js';
 
+/** What `create_node` gives the processor, and how the page hears from it. */
 export interface NodeOptions<Message = unknown> extends LoadOptions {
   /** Weights and other files, which the processor gets as bytes under the same names. */
   files?: Record<string, Source>;
@@ -22,6 +23,7 @@ export interface NodeOptions<Message = unknown> extends LoadOptions {
   max_memory?: number;
 }
 
+/** A node whose processor has been set up. */
 export interface ProcessorNode extends AudioWorkletNode {
   /** The seconds of delay that regrouping and resampling add. The processor's own, as of an STFT, is not counted. */
   readonly latency: number;

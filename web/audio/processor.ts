@@ -9,6 +9,7 @@ declare const sampleRate: number;
 declare const AudioWorkletProcessor: new () => { port: MessagePort };
 declare function registerProcessor(name: string, processor: unknown): void;
 
+/** What a processor's set-up is given. */
 export interface ProcessorContext<Options = unknown> {
   /** The contents of the node's `files`, for `torch.load_sync`. */
   files: Record<string, Uint8Array>;

@@ -6,9 +6,13 @@ import { as_batch, greatest_common_divisor, leading_sizes } from './shapes.js';
 
 export type ResamplingMethod = 'sinc_interp_hann' | 'sinc_interp_kaiser';
 
+/** The arguments of torchaudio's `Resample`. */
 export interface ResampleOptions {
+  /** The input's rate. */
   orig_freq?: number;
+  /** The output's rate. */
   new_freq?: number;
+  /** The window on the sinc. */
   resampling_method?: ResamplingMethod;
   /** The zero crossings of the sinc on each side. More are sharper and slower. */
   lowpass_filter_width?: number;
@@ -30,10 +34,12 @@ type ResampleArguments = Arguments<
   ResampleOptions
 >;
 
-/** Turns each `stride` samples into as many as `kernel` has rows, looking `width` samples further each way. */
 interface Filter {
+  /** A filter for each phase, [phases, 1, taps]. */
   kernel: Tensor;
+  /** The input samples for one output of every phase. */
   stride: number;
+  /** The taps on each side of a stride. */
   width: number;
 }
 

@@ -17,7 +17,9 @@ export type WindowFunction = (window_length: number, named: never) => Tensor;
 export type Normalization = boolean | 'window' | 'frame_length';
 export type PadMode = 'constant' | 'reflect' | 'replicate' | 'circular';
 
+/** The arguments of torchaudio's `Spectrogram`. */
 export interface SpectrogramOptions {
+  /** The points in each transform. */
   n_fft?: number;
   /** By default, `n_fft`. */
   win_length?: number | null;
@@ -25,6 +27,7 @@ export interface SpectrogramOptions {
   hop_length?: number | null;
   /** Zeros to add at each end. */
   pad?: number;
+  /** Makes the window. By default, `torch.hann_window`. */
   window_fn?: WindowFunction;
   /** The exponent of the magnitudes, or null for complex spectra. */
   power?: number | null;
@@ -32,8 +35,11 @@ export interface SpectrogramOptions {
   normalized?: Normalization;
   /** Named arguments for `window_fn`. */
   wkwargs?: object | null;
+  /** Pads the waveform so that frames are centred on multiples of the hop. */
   center?: boolean;
+  /** How `center` pads. */
   pad_mode?: PadMode;
+  /** Leaves out the mirrored half of each spectrum. */
   onesided?: boolean;
 }
 
@@ -59,6 +65,7 @@ export interface Spectrogram extends Readonly<Required<Omit<SpectrogramOptions, 
 /** `torchaudio.transforms.Spectrogram`. */
 export class Spectrogram extends nn.Module {
   static override name = 'Spectrogram';
+  /** What `window_fn` made. */
   window: Tensor;
 
   constructor(

@@ -6,12 +6,15 @@ import { leading_sizes } from './shapes.js';
 
 /** As for `torch.stft`. */
 export interface StreamingSTFTOptions {
+  /** The points in each transform. */
   n_fft?: number;
   /** By default, a quarter of `n_fft`. */
   hop_length?: number | null;
+  /** By default, `n_fft`. */
   win_length?: number | null;
   /** By default, rectangular. */
   window?: Tensor | null;
+  /** Divides spectra by the root of `n_fft`. */
   normalized?: boolean;
 }
 
@@ -48,7 +51,9 @@ function read_settings(owner: string, args: unknown[]): [n_fft: number, hop: num
 /** `torch.stft` with `center: false`, of a stream that starts with n_fft - hop_length zeros. */
 export class StreamingSTFT extends Framer {
   static override name = 'StreamingSTFT';
+  /** The window, centred in `n_fft` points. */
   readonly window: Tensor;
+  /** The transform's scaling, as in `torch.fft`. */
   readonly norm: Norm;
 
   constructor(...args: TransformArguments) {
@@ -69,6 +74,7 @@ export class StreamingISTFT extends OverlapAdd {
   static override name = 'StreamingISTFT';
   /** The window, divided by the sum of the squared windows that overlap at each of its points. */
   readonly synthesis_window: Tensor;
+  /** The transform's scaling, as in `torch.fft`. */
   readonly norm: Norm;
 
   constructor(...args: TransformArguments) {

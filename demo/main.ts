@@ -1,38 +1,57 @@
-import * as torch from 'torchlet';
+// Shows the part that the address names. A part's code is downloaded when it is first shown.
+import { code_panel } from './ui/code_panel.ts';
+import { element, find } from './ui/elements.ts';
+import type { Part } from './ui/part.ts';
+import { Status } from './ui/status.ts';
+import { start_theme_switch } from './ui/theme_switch.ts';
 
-import { Pronouncer } from '../examples/pronounce/model.ts';
+const PARTS = new Map<string, () => Promise<{ default: Part }>>([
+  ['#pronounce', () => import('./pronounce/part.ts')],
+  ['#denoise', () => import('./denoise/part.ts')],
+  ['#your-model', () => import('./your-model/part.ts')],
+  ['#layers', () => import('./layers/part.ts')],
+  ['#race', () => import('./race/part.ts')],
+]);
 
-const find = <Found extends HTMLElement>(id: string): Found => document.getElementById(id) as Found;
-const input = find<HTMLInputElement>('text');
-const status = find('status');
+const opened = new Map<string, { section: HTMLElement; part?: Part }>();
 
-function element(tag: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
+async function open_part(address: string): Promise<void> {
+  const stage = element('div', { class: 'stage' });
+  const section = element('section', { class: 'part', 'data-part': address.slice(1) }, stage);
+  const status = new Status(stage.appendChild(element('div')));
+  opened.set(address, { section });
+  find(document, 'main').append(section);
+
+  try {
+    status.busy('Loading…');
+    const { default: part } = await PARTS.get(address)!();
+    opened.set(address, { section, part });
+    stage.innerHTML = part.markup;
+    section.append(code_panel(part.sources));
+    await part.start(stage);
+  } catch (error) {
+    stage.replaceChildren(status.root);
+    status.fail('This part could not start.', error);
+  }
 }
 
-function word_card(word: string, phonemes: string[]): HTMLElement {
-  const sounds = phonemes.flatMap((sound) => [sound.endsWith('1') ? element('strong', sound) : sound, ' ']);
-  return element('div', element('dt', word), element('dd', ...sounds));
+function show_current_part(): void {
+  const current = PARTS.has(location.hash) ? location.hash : '#pronounce';
+  if (!opened.has(current)) void open_part(current);
+
+  for (const [address, { section, part }] of opened) {
+    section.hidden = address !== current;
+    if (section.hidden) part?.leave?.();
+  }
+  for (const link of document.querySelectorAll<HTMLAnchorElement>('nav a')) {
+    link.ariaCurrent = link.hash === current ? 'page' : null;
+  }
 }
 
-function show_pronunciation(model: Pronouncer): void {
-  const start = performance.now();
-  const words = model.pronounce(input.value);
-  const milliseconds = performance.now() - start;
-
-  find('words').replaceChildren(...words.map(({ word, phonemes }) => word_card(word, phonemes)));
-  const count = words.length === 1 ? '1 word' : `${words.length} words`;
-  status.textContent = `${count} in ${milliseconds.toFixed(1)} ms, on ${torch.runtime().simd} SIMD`;
+// A file that is dropped beside its target must not replace the page.
+for (const type of ['dragover', 'drop'] as const) {
+  addEventListener(type, (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
 }
-
-try {
-  await torch.init();
-  const model = await Pronouncer.from_checkpoint(new URL('../examples/pronounce/pronounce.pt', import.meta.url));
-  find('model').textContent = model.toString();
-  input.addEventListener('input', () => show_pronunciation(model));
-  show_pronunciation(model);
-} catch (error) {
-  status.textContent = `The model could not be loaded: ${String(error)}`;
-}
+start_theme_switch(find(document, '#theme'));
+addEventListener('hashchange', show_current_part);
+show_current_part();

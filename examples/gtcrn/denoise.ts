@@ -5,7 +5,7 @@ import type { Gtcrn } from './model.ts';
 
 export const SAMPLE_RATE = 16_000;
 export const HOP = 256;
-const FRAME = 512;
+export const FRAME = 512;
 
 /** The network between its transforms. It takes samples [1, time] in pieces of any length, and gives them a hop late. */
 export class Denoiser extends torch.nn.Module {

@@ -1,0 +1,33 @@
+// Writes as much of Protocol Buffers as an ONNX file needs.
+
+/** A number is a whole one that is not negative, an array repeats its field, and an object is a nested message. */
+type Value = number | string | Uint8Array | Message;
+/** Values by field number. */
+export interface Message {
+  [field: number]: Value | Value[];
+}
+
+const VARINT = 0;
+const LENGTH_DELIMITED = 2;
+
+const varint = (value: number): number[] => (value < 128 ? [value] : [(value % 128) + 128, ...varint(value >>> 7)]);
+
+function field_parts(field: number, value: Value): ArrayLike<number>[] {
+  if (typeof value === 'number') return [varint(8 * field + VARINT), varint(value)];
+  const bytes =
+    typeof value === 'string' ? new TextEncoder().encode(value) : value instanceof Uint8Array ? value : encode(value);
+  return [varint(8 * field + LENGTH_DELIMITED), varint(bytes.length), bytes];
+}
+
+export function encode(message: Message): Uint8Array {
+  const parts = Object.entries(message).flatMap(([field, values]) =>
+    [values].flat().flatMap((value: Value) => field_parts(Number(field), value)),
+  );
+  const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    bytes.set(part, offset);
+    offset += part.length;
+  }
+  return bytes;
+}

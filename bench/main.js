@@ -38,6 +38,9 @@ const { values: options, positionals } = parseArgs({
   },
 });
 const pattern = positionals.join('|');
+// These rows are slow, so a pattern must ask for them by their first word.
+const cold_patterns = positionals.filter((own) => /^(start-up|memory)/i.test(own));
+const has_cold_rows = !options.sweep && (positionals.length === 0 || cold_patterns.length > 0);
 const OUTPUT = join(BUILD, 'bench');
 /** @type {Record<string, string>} */
 const FOLDERS = {
@@ -67,7 +70,7 @@ function prepare_programs() {
 }
 
 async function prepare() {
-  await build_package({ mode: 'profile' });
+  await build_package({ mode: has_cold_rows ? 'release' : 'profile' });
   mkdirSync(FOLDERS.rows, { recursive: true });
   run(pytorch_python(), ['-B', 'bench/prepare.py', FOLDERS.rows, pattern, ...(options.sweep ? [options.sweep] : [])]);
   if (!options.sweep) prepare_programs();
@@ -172,5 +175,9 @@ if (!options.prepare) {
   if (!options.models && !options.sweep) console.log('Leaving out the real models: name their folder with --models.');
   for (const [name, engine] of Object.entries({ node: run_in_node, chromium: run_in_chromium })) {
     if (options.engine.includes(name)) await (options.sweep ? run_sweep(name, engine) : engine(make_plan(), print_row));
+  }
+  if (has_cold_rows) {
+    const settings = JSON.stringify({ ...options, pattern: cold_patterns.join('|') });
+    run(process.execPath, [...NODE_FLAGS, 'bench/cold/main.js', settings]);
   }
 }

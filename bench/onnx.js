@@ -15,9 +15,9 @@ export function start_onnx(folder, threads = 1) {
   if (folder) ort.env.wasm.wasmPaths = folder;
 }
 
-/** @param {Uint8Array} model */
+/** @param {Uint8Array | string} model Its bytes, or where they are. */
 export const open_session = (model) =>
-  ort.InferenceSession.create(model, { executionProviders: ['wasm'], logSeverityLevel: 3 });
+  ort.InferenceSession.create(/** @type {Uint8Array} */ (model), { executionProviders: ['wasm'], logSeverityLevel: 3 });
 
 /** @param {Data} data */
 export const onnx_tensor = ({ dtype, values, shape }) => new ort.Tensor(dtype, values, shape);

@@ -1,0 +1,29 @@
+// Torchlet's side of a cold trial.
+import * as torch from 'torchlet';
+
+import { SileroVad } from '../../examples/silero-vad/model.ts';
+
+/** @type {(output: any) => torch.Tensor} */
+const first_tensor = (output) => (output instanceof torch.Tensor ? output : first_tensor(Object.values(output)[0]));
+
+/**
+ * A .pt2 file's program, or else the port of silero-vad.
+ * @param {string} file
+ * @returns {Promise<{ forward: (...inputs: any[]) => unknown }>}
+ */
+async function load_model(file) {
+  if (file.endsWith('.pt2')) return torch.export.load(file);
+  const model = new SileroVad();
+  await model.load(file, { prefix: '_model.' });
+  return model;
+}
+
+/** @type {import('./trial.js').Side} */
+export async function open([{ file, inputs }], { simd }) {
+  await torch.init({ simd });
+  const model = await load_model(file);
+  return () => {
+    const tensors = inputs.map(({ values, shape }) => torch.tensor(values, { shape }));
+    return first_tensor(model.forward(...tensors)).data();
+  };
+}

@@ -10,6 +10,7 @@ import type { Kind } from './catalogue.ts';
 export const REACH = 4;
 const POINTS = 401;
 const STEPS = 120;
+const MOST_VALUES = 125_000;
 const SECONDS_OF_TIMING = 0.04;
 
 export interface Run {
@@ -39,6 +40,8 @@ export function run_layer(layer: nn.Module, kind: Kind, values: Values): Run {
   const input = input_for(kind, values);
   const forward = (): unknown => layer.forward(values.inplace ? input.clone() : input);
   const outputs = [forward()].flat(2) as Tensor[];
+  if (outputs[0].numel() > MOST_VALUES) throw new Error('The output is too large for this page to plot.');
+
   const { latency } = measure(forward, SECONDS_OF_TIMING, 'coarse');
   return { input, outputs, milliseconds: latency.median };
 }

@@ -1,10 +1,11 @@
 // Numbers as people read them. A unit follows its number after a space.
 export { show_shape } from '../../web/cli/report.ts';
 
-export const show_number = (value: number, digits = 3): string =>
-  value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e7)
-    ? value.toExponential(1)
-    : value.toLocaleString('en', { maximumSignificantDigits: digits }).replace('-', '−');
+export function show_number(value: number, digits = 3): string {
+  const is_extreme = value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e7);
+  const text = is_extreme ? value.toExponential(1) : value.toLocaleString('en', { maximumSignificantDigits: digits });
+  return text.replaceAll('-', '−');
+}
 
 export const show_count = (count: number): string => count.toLocaleString('en');
 

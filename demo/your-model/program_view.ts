@@ -80,7 +80,7 @@ export function program_view(
   const form = element(
     'form',
     { class: 'row sizes' },
-    element('small', {}, 'The inputs are random.'),
+    element('small', {}, 'The inputs are made up: random floats, and ones for integers.'),
     ...size_fields(description),
     button,
   );
@@ -90,13 +90,13 @@ export function program_view(
     if (result.ariaBusy === 'true') return;
     const sizes = [...form.querySelectorAll('input')].map((input) => [input.name, input.valueAsNumber]);
     result.ariaBusy = button.ariaDisabled = 'true';
-    status.busy('Running it on random inputs…');
+    status.busy('Running it on made-up inputs…');
     try {
       result.replaceChildren(...time_by_op(await run(Object.fromEntries(sizes))));
       status.clear();
     } catch (error) {
       result.replaceChildren();
-      status.fail('The program failed on random inputs.', error);
+      status.fail('The program failed on made-up inputs.', error);
     }
     result.ariaBusy = button.ariaDisabled = 'false';
   }

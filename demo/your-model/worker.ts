@@ -35,7 +35,7 @@ async function open(file: Blob): Promise<Contents> {
 
 const examine = (index: number): Summary => torch.scope(() => summarise(tensors[index][1]));
 
-/** Runs the program on random inputs, with these values for its dynamic sizes. */
+/** Runs the program on made-up inputs, with these values for its dynamic sizes. */
 function run(description: torch.export.ProgramDescription, sizes: Record<string, number>): Measurement {
   const { inputs } = invent_inputs(description, new Map(), sizes);
   return measure(() => program!.forward(inputs), SECONDS_OF_TIMING, 'coarse');

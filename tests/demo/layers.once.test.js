@@ -58,5 +58,9 @@ describe.skipIf(has_no_browser)('the demo: Layers', () => {
     expect(await outcome('hidden_size', '512')).toBe('');
     expect(await outcome('num_layers', '500')).toMatch(/parameters; this page runs/);
     expect(await outcome('num_layers', '1')).toBe('');
+
+    await page.selectOption('[name=layer]', 'ConvTranspose1d');
+    expect(await outcome('stride', '100')).toBe('');
+    expect(await outcome('out_channels', '100')).toMatch(/too large for this page to plot/);
   });
 });

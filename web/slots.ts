@@ -72,9 +72,13 @@ function expose(module: Module, name: string): void {
   Object.defineProperty(module, name, accessor_for(name));
 }
 
-function forget(module: Module, name: string, slot: Slot): void {
+function remove_slot(module: Module, name: string): void {
   module[STATE].slots.delete(name);
   if (Object.getOwnPropertyDescriptor(module, name)?.get) Reflect.deleteProperty(module, name);
+}
+
+function forget(module: Module, name: string, slot: Slot): void {
+  remove_slot(module, name);
   if (slot.kind === SlotKind.module) list_children(module);
 }
 
@@ -106,7 +110,7 @@ export function unregister(module: Module, name: string): void {
 export function mirror(module: Module): void {
   const state = module[STATE];
   const previous = new Map(state.slots);
-  for (const [name, slot] of previous) forget(module, name, slot);
+  for (const name of previous.keys()) remove_slot(module, name);
 
   for (const [name, kind, child] of host._slots(module) as [string, SlotKind, Module | null][]) {
     const field = previous.get(name)?.field ?? null;

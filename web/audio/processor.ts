@@ -1,5 +1,5 @@
 // The worklet's side: starts wasm, sets the user's processor up, and feeds it.
-import { _internal, init_sync, scope, Tensor, tensor, zeros } from '../index.js';
+import { _internal, init_sync, scope, Tensor, zeros } from '../index.js';
 import { COUNT, FUNCTION, read_arguments } from './arguments.js';
 import type { Parcel, Timing, ToPage, ToWorklet } from './protocol.js';
 import { Regrouper } from './regrouper.js';
@@ -57,7 +57,6 @@ function timing_meter(block_length: number, report: (timing: Timing) => void): (
 interface Running {
   render(input: Float32Array[], output: Float32Array[]): void;
   receive(message: unknown): void;
-  dispose(): void;
 }
 
 function start(name: string, processor: Processor, parcel: Parcel, send: (message: ToPage) => void): Running {
@@ -70,11 +69,6 @@ function start(name: string, processor: Processor, parcel: Parcel, send: (messag
   );
   const regrouper = new Regrouper(channels, [sampleRate, block_length], [sample_rate, hop_length]);
   const measure = timing_meter(block_length, (timing) => send(['timing', timing]));
-  const samples = new Float32Array(channels * block_length);
-  const rows = Array.from({ length: channels }, (_, at) =>
-    samples.subarray(at * block_length, (at + 1) * block_length),
-  );
-  const shape = [channels, block_length];
   send(['ready', regrouper.latency / sampleRate]);
 
   let hops = 0;
@@ -84,24 +78,19 @@ function start(name: string, processor: Processor, parcel: Parcel, send: (messag
     leading_sizes(`the result of ${name}'s process`, result, [hop_length], [channels]);
     return result;
   }
-  // Whatever is stored on the processor outlives a scope that the processor is an argument or the result of.
-  const run_scoped = (body: () => unknown): unknown => scope(() => (body(), processor));
 
   return {
     render(input, output) {
       const started = Date.now();
       hops = 0;
-      // An input that nothing is playing into has no channels.
-      rows.forEach((row, at) => (input[at] ? row.set(input[at]) : row.fill(0)));
-      run_scoped(() => regrouper.forward(tensor(samples, { shape }), run_hop, processor).data(samples));
-      rows.forEach((row, at) => output[at]!.set(row));
+      if (regrouper.take(input)) regrouper.run(run_hop, processor);
+      regrouper.give(output);
       measure(Math.max(Date.now() - started, 0), hops);
     },
     receive(message) {
       if (!processor.on_message) throw new TypeError(`${name} was sent a message, but has no on_message`);
-      run_scoped(() => processor.on_message!(message));
+      scope(() => (processor.on_message!(message), processor));
     },
-    dispose: () => regrouper.dispose(),
   };
 }
 
@@ -135,7 +124,6 @@ export function register_processor<Options = unknown, Message = unknown, State =
     }
 
     stop(): void {
-      this.running?.dispose();
       this.running = this.port.onmessage = undefined!;
     }
 

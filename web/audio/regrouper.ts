@@ -1,5 +1,5 @@
 // Runs a function of hops at one rate on an audio context's blocks at another.
-import { cat, nn, type Tensor, zeros } from '../index.js';
+import { scope, stack, type Tensor, tensor } from '../index.js';
 import { Framer } from './framing.js';
 import { StreamingResample } from './resampling.js';
 import { greatest_common_divisor } from './shapes.js';
@@ -7,47 +7,74 @@ import { greatest_common_divisor } from './shapes.js';
 /** A stream's rate, and the samples in each of its pieces. */
 export type Pace = [rate: number, length: number];
 
-export class Regrouper extends nn.Module {
+/** Samples wait in typed arrays until the output runs short, so that most blocks make no tensors. */
+export class Regrouper {
   /** The samples, at the context's rate, by which the output lags. It is enough for every block to be full. */
-  latency: number;
-  framer: Framer;
-  to_hop_rate?: StreamingResample;
-  to_block_rate?: StreamingResample;
-  /** Output that is waiting for its block. */
-  queue: Tensor;
+  readonly latency: number;
+  readonly #block_length: number;
+  readonly #framer: Framer;
+  readonly #to_hop_rate?: StreamingResample;
+  readonly #to_block_rate?: StreamingResample;
+  /** For each channel, the input that has not been used and the output that has not been played. */
+  readonly #inputs: Float32Array[];
+  readonly #outputs: Float32Array[];
+  #input_length = 0;
+  #output_length: number;
 
   constructor(channels: number, [block_rate, block_length]: Pace, [hop_rate, hop_length]: Pace) {
-    super();
-    this.framer = new Framer(hop_length);
-    // A hop is over at most this long before the piece that completes it is.
-    const wait = (piece_length: number): number => hop_length - greatest_common_divisor(hop_length, piece_length);
-    this.latency = wait(block_length);
+    this.#block_length = block_length;
+    this.#framer = new Framer(hop_length);
+    // The most samples that are left over when pieces of this length are cut into hops.
+    const left_over = (length: number): number => hop_length - greatest_common_divisor(hop_length, length);
+    this.latency = left_over(block_length);
     if (hop_rate !== block_rate) {
-      const { _filter: inward } = (this.to_hop_rate = new StreamingResample(block_rate, hop_rate));
-      const { _filter: outward } = (this.to_block_rate = new StreamingResample(hop_rate, block_rate));
+      const { _filter: inward } = (this.#to_hop_rate = new StreamingResample(block_rate, hop_rate));
+      const { _filter: outward } = (this.#to_block_rate = new StreamingResample(hop_rate, block_rate));
       // Each filter works in whole strides, which last equally long, and needs its width beyond them.
-      const strides = 1 + Math.ceil((wait(outward.stride) + outward.width) / outward.stride);
+      const strides = 1 + Math.ceil((left_over(outward.stride) + outward.width) / outward.stride);
       this.latency = strides * inward.stride + inward.width - 1;
     }
-    this.queue = zeros(channels, this.latency);
+
+    // No more comes out than has gone in, so the two lengths add up to at most the latency and one block.
+    const rows = (): Float32Array[] =>
+      Array.from({ length: channels }, () => new Float32Array(this.latency + block_length));
+    this.#inputs = rows();
+    this.#outputs = rows();
+    this.#output_length = this.latency;
   }
 
-  /**
-   * Takes a block [channels, time], runs each hop that it completes, and gives a block.
-   * @param state Where `run_hop` stores tensors, which live on because it is an argument.
-   */
-  override forward(block: Tensor, run_hop: (hop: Tensor) => Tensor, state: object): Tensor;
-  override forward(block: Tensor, run_hop: (hop: Tensor) => Tensor): Tensor {
-    const pieces = [this.queue];
-    for (const hop of this.framer.forward(this.to_hop_rate?.forward(block) ?? block).unbind(1)) {
+  /** Takes a block, and says whether `run` must be called before `give`. A block of silence may have no channels. */
+  take(block: Float32Array[]): boolean {
+    const start = this.#input_length;
+    this.#input_length += this.#block_length;
+    this.#inputs.forEach((row, at) => (block[at] ? row.set(block[at], start) : row.fill(0, start, this.#input_length)));
+    return this.#output_length < this.#block_length;
+  }
+
+  /** Runs each hop that the input completes, in a scope that spares whatever `state` holds. */
+  run(run_hop: (hop: Tensor) => Tensor, state: object): void {
+    // Making these outside the scope lets replaced state leave wasm memory a little at a time, not in one long pause.
+    const rows = this.#inputs.map((row) => tensor(row.subarray(0, this.#input_length)));
+    this.#input_length = 0;
+    scope(() => (this.#run_hops(stack(rows), run_hop), state));
+    for (const row of rows) row.dispose();
+  }
+
+  #run_hops(input: Tensor, run_hop: (hop: Tensor) => Tensor): void {
+    for (const hop of this.#framer.forward(this.#to_hop_rate?.forward(input) ?? input).unbind(1)) {
       const result = run_hop(hop.contiguous());
-      // A processor may give the same tensor each time.
-      pieces.push(this.to_block_rate?.forward(result) ?? result.clone());
+      const output = this.#to_block_rate?.forward(result) ?? result;
+      const start = this.#output_length;
+      this.#output_length += output.size(1);
+      this.#outputs.forEach((row, at) => output.select(0, at).data(row.subarray(start, this.#output_length)));
     }
-    const ready = cat(pieces, 1);
-    const [output, rest] = ready.tensor_split([block.size(1)], 1) as [Tensor, Tensor];
-    this.queue.dispose();
-    this.queue = rest;
-    return output;
+  }
+
+  give(block: Float32Array[]): void {
+    this.#outputs.forEach((row, at) => {
+      block[at]!.set(row.subarray(0, this.#block_length));
+      row.copyWithin(0, this.#block_length, this.#output_length);
+    });
+    this.#output_length -= this.#block_length;
   }
 }

@@ -20,8 +20,9 @@ export const ISOLATION = {
 /**
  * @param {Record<string, string>} folders What to serve under each first part of a path, besides `dist`.
  * @param {Record<string, string>} [headers] Sent with every response.
+ * @param {string[]} [args] Chromium's own.
  */
-export async function open_page(folders, headers = {}) {
+export async function open_page(folders, headers = {}, args = []) {
   const served = new Map(Object.entries({ ...folders, dist: join(ROOT, 'dist') }));
   const server = createServer((request, response) => {
     const [, first, ...rest] = new URL(request.url ?? '', 'http://localhost').pathname.split('/');
@@ -37,7 +38,7 @@ export async function open_page(folders, headers = {}) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   const { chromium } = await import('playwright');
-  const browser = await chromium.launch({ executablePath: find_chromium() });
+  const browser = await chromium.launch({ executablePath: find_chromium(), args });
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}/`);
   const close = async () => {

@@ -117,12 +117,14 @@ def resizing(dice: Dice) -> Row:
     batch, channels, *sides = image = dice.feature_map(2, most=100_000)
     sampling = {"mode": dice.pick("bilinear", "nearest"), "padding_mode": dice.pick("zeros", "border")}
     grid, factor = given(batch, *sides, 2), dice.randint(2, 4)
+    blocks = dice.laid_out((batch, channels * factor**2, math.prod(sides)))
     return dice.pick(
         *[op("", F + "interpolate", dice.image(shape), size, **mode)] * 5,
         op("", F + "grid_sample", dice.laid_out(image), grid, align_corners=False, **sampling),
         op("", F + "pixel_shuffle", dice.image((batch, channels * factor**2, *sides)), factor),
         op("", F + "pixel_unshuffle", dice.laid_out((batch, channels, *(side * factor for side in sides))), factor),
         op("", F + "unfold", dice.laid_out(image), factor, 1, dice.pick(0, 1), dice.pick(1, factor)),
+        op("", F + "fold", blocks, [side + factor - 1 for side in sides], factor),
     )
 
 

@@ -55,6 +55,8 @@ def binary(dice: Dice) -> Row:
         op("", "where", dice.laid_out(dice.pick(shape, other), **mask), *pair(**kind)),
         op("", "masked_fill", dice.laid_out(shape), given(*other, **mask), -5),
         op("", "mul", dice.laid_out(shape), dice.laid_out(other, **any_kind(dice))),
+        op("", dice.pick("bitwise_and", "floor_divide"), dice.laid_out(shape, **integers(dice)), 6),
+        op("", dice.pick("add", "maximum", "eq", "gt"), *pair(below=100, dtype="uint8")),
         op("", dice.pick("lerp", "addcmul"), *pair(), given(*other)),
     )
 
@@ -72,6 +74,7 @@ def reduction(dice: Dice) -> Row:
         op("", "linalg.vector_norm", x, dice.pick(1, 2), dims, **keep),
         op("", dice.pick("any", "all"), dice.laid_out(shape, is_mask=True), dim),
         op("", "cumsum", whole, dim),
+        op("", F + "pairwise_distance", dice.laid_out(shape), dice.laid_out(shape)),
         op("", F + "normalize", x, dim=dim),
         op("", F + "cosine_similarity", dice.laid_out(shape), dice.laid_out(shape), dim=dim),
     )
@@ -123,6 +126,9 @@ def indexing(dice: Dice) -> Row:
         *[op("", "index_select", x, dim, fixed(dice.size(1, 2 * size), below=size))] * 2,
         *[op("", "gather", x, dim, given(*picked, below=size))] * 2,
         op("", "scatter_add", dice.laid_out(shape), dim, given(*picked, below=size), given(*picked)),
+        op("", "scatter", dice.laid_out(shape), dim, given(*picked, below=size), 1.5),
+        op("", "index_fill", dice.laid_out(shape), dim, fixed(dice.size(1, size), below=size), 0),
+        op("", F + "embedding_bag", given(dice.size(1, 50), dice.size(1, 40), below=table), fixed(table, width)),
         op("", "masked_select", x, given(*shape, is_mask=True)),
         op("", "nonzero", dice.laid_out(shape, is_mask=True)),
         op("", F + "embedding", ids, fixed(table, width)),

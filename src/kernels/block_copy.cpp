@@ -142,8 +142,9 @@ void transpose_bytes(size_t rows, size_t columns, const Block& source, const Blo
   };
   const auto from_step = static_cast<ptrdiff_t>(source.column_step);
   const auto to_step = static_cast<ptrdiff_t>(destination.row_step);
+  const size_t height = std::min(rows, kByteTile);
   for (size_t row = 0; row < rows; row += kByteTile) {
-    row = std::min(row, rows - kByteTile);
+    row = std::min(row, rows - height);
     for (size_t column = 0; column < columns; column += kByteTile) {
       column = std::min(column, columns - kByteTile);
       const std::byte* from = source.at(row, column);
@@ -158,8 +159,8 @@ void transpose_bytes(size_t rows, size_t columns, const Block& source, const Blo
       std::byte* to = destination.at(row, column);
 #pragma unroll
       for (size_t at = 0; at < tile.size(); ++at, to += 2 * to_step) {
-        wasm_v128_store64_lane(to, tile[at], 0);
-        wasm_v128_store64_lane(to + to_step, tile[at], 1);
+        if (2 * at < height) wasm_v128_store64_lane(to, tile[at], 0);
+        if ((2 * at) + 1 < height) wasm_v128_store64_lane(to + to_step, tile[at], 1);
       }
     }
   }
@@ -177,7 +178,7 @@ void copy_block(size_t rows, size_t columns, const Block& source, const Block& d
     if (source.column_step == 0 && bytes >= kVectorBytes) return fill_rows(rows, bytes, source, destination);
     if (source.row_step == size && source.column_step > size) {
       if (size == sizeof(float) && rows > 1) return transpose_words(rows, columns, source, destination);
-      if (size == 1 && std::min(rows, columns) >= kByteTile) return transpose_bytes(rows, columns, source, destination);
+      if (size == 1 && rows > 1 && columns >= kByteTile) return transpose_bytes(rows, columns, source, destination);
     }
   }
 

@@ -96,6 +96,14 @@ void gather_runs(const Where& places, size_t run, std::byte* listed) {
   if (size == sizeof(float) && run == 1) {
     walk(places, sizeof(float), sizeof(float),
          [=](const std::byte* place, size_t at) { std::memcpy(listed + at, place, sizeof(float)); });
+  } else if (bytes == 1 || bytes == sizeof(int64_t)) {
+    walk(places, size, bytes, [=](const std::byte* place, size_t at) {
+      if (bytes == 1) {
+        listed[at] = *place;
+      } else {
+        std::memcpy(listed + at, place, sizeof(int64_t));
+      }
+    });
   } else {
     walk(places, size, bytes, [=](const std::byte* place, size_t at) { copy_run(listed + at, place, bytes); });
   }

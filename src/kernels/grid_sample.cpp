@@ -110,7 +110,18 @@ void sample_grid(GridSampler sampler, const float* input, const float* points, s
       term_count *= taps;
     }
 
-    // Now a vector holds one point's channels. An element that is outside is masked, since it may be NaN.
+    // An element that is outside is masked, since it may be NaN.
+    if (channels == 1) {
+      Float4 sum{};
+      for (const auto& [offset, weight, is_inside] : std::span(terms.data(), term_count)) {
+        const Float4 values = {input[offset[0]], input[offset[1]], input[offset[2]], input[offset[3]]};
+        sum = simd::multiply_add(wasm_v128_and(values, is_inside), weight, sum);
+      }
+      simd::store(output + first, sum, lanes);
+      continue;
+    }
+
+    // Now a vector holds one point's channels.
     for (size_t lane = 0; lane < lanes; ++lane, output += channels) {
       for (size_t channel = 0; channel < channels; channel += kLanes) {
         Float4 sum{};

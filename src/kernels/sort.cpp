@@ -22,9 +22,8 @@ uint64_t key_of(int64_t value) { return static_cast<uint64_t>(value) ^ (uint64_t
 
 uint64_t key_of(float value) {
   constexpr uint32_t kSign = 1U << 31U;
-  constexpr uint32_t kNanKey = UINT32_MAX - 1;             // Leaves room to break ties.
   const auto bits = std::bit_cast<int32_t>(value + 0.0F);  // The addition makes -0 into 0.
-  return value == value ? static_cast<uint32_t>(bits) ^ (static_cast<uint32_t>(bits >> 31) | kSign) : kNanKey;
+  return value == value ? static_cast<uint32_t>(bits) ^ (static_cast<uint32_t>(bits >> 31) | kSign) : UINT32_MAX;
 }
 
 void insertion_sort(Item* items, size_t count) {
@@ -59,35 +58,50 @@ void sort_items(Item*& items, Item*& spare, size_t count) {
   }
 }
 
-// Each element's place is the number of elements that come before it.
-void rank_lines(const Axis& axis, size_t count, bool descending, const float* input, float* values, int64_t* indices) {
+constexpr size_t kLongestShortLine = 64;
+
+// An insertion sort with a line in each lane, and next to no branches.
+void sort_side_by_side(const Axis& axis, size_t count, bool descending, const float* input, float* values,
+                       int64_t* indices) {
   using simd::Int4;
   using simd::kLanes;
   const auto [outer, length, inner] = axis;
-  std::array<int32_t, kLongestRanked> keys{};
-  std::array<int32_t, kLongestRanked> places;
-  std::array<uint8_t, kLongestRanked> order;
-  const uint32_t flip = descending ? INT32_MAX : 1U << 31U;
+  const size_t lines = axis.lines();
+  const Int4 flip = Int4{} - (descending ? 1 : 0);
+  std::array<Int4, kLongestShortLine> keys;
+  std::array<Int4, kLongestShortLine> places;
 
-  for (size_t plane = 0, column = 0; plane < outer;
-       column = column + 1 < inner ? column + 1 : 0, plane += column == 0) {
-    const float* from = input + (plane * length * inner) + column;
-    for (size_t at = 0; at < length; ++at) keys[at] = static_cast<int32_t>(key_of(from[at * inner]) ^ flip);
-    for (size_t at = 0; at < length; at += kLanes) {
-      const Int4 own = wasm_v128_load(&keys[at]);
-      Int4 ahead = Int4{0, 1, 2, 3} + static_cast<int32_t>(at);
-      Int4 place{};
-      for (size_t other = 0; other < length; ++other, ahead += ~Int4{}) {
-        // An equal element comes first if it was first.
-        place -= Int4(wasm_v128_load32_splat(&keys[other])) + (ahead > 0) < own;
+  for (size_t first = 0; first < lines; first += kLanes) {
+    const auto line = [&](size_t lane) { return input + axis.start_of(std::min(first + lane, lines - 1)); };
+    const std::array<const float*, kLanes> from = {line(0), line(1), line(2), line(3)};
+    for (size_t at = 0, offset = 0; at < length; ++at, offset += inner) {
+      const simd::Float4 x = simd::Float4{from[0][offset], from[1][offset], from[2][offset], from[3][offset]} + 0.0F;
+      const Int4 ordered = simd::bits_of(x) ^ ((simd::bits_of(x) >> 31) & INT32_MAX);
+      const Int4 key = (simd::is_nan(x) ? INT32_MAX : ordered) ^ flip;
+      if (at >= count && !simd::any_lane(key < keys[count - 1])) continue;
+
+      // The new element takes the place of the first that it beats, and those after move along.
+      Int4 moving_key = key;
+      Int4 moving_place = Int4{} + static_cast<int32_t>(at);
+      for (size_t rank = 0; rank < std::min(at, count); ++rank) {
+        const Int4 held = keys[rank];
+        const Int4 change = (places[rank] ^ moving_place) & (key < held);
+        places[rank] ^= change;
+        moving_place ^= change;
+        keys[rank] = __builtin_elementwise_min(held, moving_key);
+        moving_key = __builtin_elementwise_max(held, moving_key);
       }
-      wasm_v128_store(&places[at], place);
+      if (at >= count) continue;
+      keys[at] = moving_key;
+      places[at] = moving_place;
     }
-    for (size_t at = 0; at < length; ++at) order[places[at]] = at;
 
-    for (size_t i = 0, to = (plane * count * inner) + column; i < count; ++i, to += inner) {
-      values[to] = from[order[i] * inner];
-      indices[to] = order[i];
+    for (size_t lane = 0; lane < std::min(kLanes, lines - first); ++lane) {
+      for (size_t rank = 0, to = Axis{outer, count, inner}.start_of(first + lane); rank < count; ++rank, to += inner) {
+        const int32_t place = reinterpret_cast<const int32_t*>(&places[rank])[lane];
+        values[to] = from[lane][place * inner];
+        indices[to] = place;
+      }
     }
   }
 }
@@ -114,29 +128,39 @@ size_t skip_beaten(const float* row, size_t at, size_t length, float bound, bool
 
 }  // namespace
 
+bool sorts_side_by_side(const Axis& axis, size_t count) {
+  constexpr size_t kFew = 16;
+  constexpr size_t kLongRow = 256;
+  return axis.length <= kLongestShortLine ||
+         (count <= kFew && axis.lines() >= simd::kLanes && (axis.inner > 1 || axis.length <= kLongRow));
+}
+
 template <class T>
 void sort_lines(const Axis& axis, size_t count, bool descending, const T* input, T* values, int64_t* indices) {
   if (count == 0 || axis.lines() == 0) return;
   if constexpr (std::is_same_v<T, float>) {
-    if (axis.length <= kLongestRanked) return rank_lines(axis, count, descending, input, values, indices);
+    if (sorts_side_by_side(axis, count)) return sort_side_by_side(axis, count, descending, input, values, indices);
   }
 
   // Candidates collect until there is no more room. Then the best `count` stay, and the last of them bars the worse.
   constexpr size_t kLeastSlack = 16;
-  const size_t room = std::min(axis.length, (2 * count) + kLeastSlack);
+  const size_t room = std::min(axis.length, ((count > kLeastSlack ? 6 : 2) * count) + kLeastSlack);
   const Buffer buffer = Buffer::of<Item>(2 * static_cast<int64_t>(room));
   Item* items = buffer.data<Item>();
   Item* spare = items + room;
   const uint64_t flip = descending ? UINT64_MAX : 0;
   constexpr size_t kSparse = 8;
-  const bool skips = std::is_same_v<T, float> && axis.inner == 1 && count <= axis.length / kSparse;
+  constexpr size_t kVerySparse = 32;
+  const bool is_bounded = std::is_same_v<T, float> && axis.inner == 1 && count <= axis.length / kSparse;
+  const bool skips = is_bounded && count <= axis.length / kVerySparse;
   const Axis sorted = {axis.outer, count, axis.inner};
 
   for (size_t line = 0; line < axis.lines(); ++line) {
     const T* from = input + axis.start_of(line);
     const auto* floats = reinterpret_cast<const float*>(from);
-    float bound = skips ? reachable_bound(floats, axis.length, count, descending, reinterpret_cast<float*>(spare)) : 0;
-    uint64_t last_admitted = UINT64_MAX;
+    float bound =
+        is_bounded ? reachable_bound(floats, axis.length, count, descending, reinterpret_cast<float*>(spare)) : 0;
+    uint64_t last_admitted = is_bounded && bound == bound ? key_of(bound) ^ flip : UINT64_MAX;
 
     for (size_t at = 0, held = 0; at < axis.length; held = count) {
       for (; at < axis.length && held < room; ++at) {

@@ -6,8 +6,8 @@
 
 namespace torchlet::kernels {
 
-/// Lines up to this long are sorted by comparing every pair, four at a time. Longer ones go faster as rows.
-inline constexpr size_t kLongestRanked = 64;
+/// True if lines of floats are sorted four at a time, in which case columns are as quick as rows.
+bool sorts_side_by_side(const Axis& axis, size_t count);
 
 /// Writes the first `count` elements of each line in sorted order, and where they were, as [outer, count, inner].
 /// Equal elements keep their order, and NaN is above everything. `T` is float or int64_t.

@@ -1,7 +1,7 @@
 // Running totals along a dimension, and the differences that undo them.
 #include <algorithm>
 
-#include "kernels/simd.h"
+#include "kernels/doubles.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/cumulative.gen.h"
@@ -13,7 +13,7 @@
 namespace torchlet::ops {
 namespace {
 
-using Double4 = double __attribute__((vector_size(32), aligned(16)));
+using simd::Double4;
 
 // Rows of floats run as doubles, as in PyTorch.
 void accumulate_rows(bool multiplies, const kernels::Axis& axis, const float* input, float* output) {
@@ -50,9 +50,10 @@ void accumulate_columns(bool multiplies, const kernels::Axis& axis, const float*
     for (size_t row = 0; row < axis.length; ++row, input += inner, output += inner) {
       Double4* total = buffer.data<Double4>();
       for (size_t at = 0; at < inner; at += simd::kLanes, ++total) {
-        const Double4 value = __builtin_convertvector(simd::load(input + at), Double4);
-        *total = multiplies ? *total * value : *total + value;
-        simd::store(output + at, __builtin_convertvector(*total, simd::Float4), inner - at);
+        const auto [low, high] = simd::widen(simd::load(input + at));
+        *total =
+            multiplies ? Double4{total->low * low, total->high * high} : Double4{total->low + low, total->high + high};
+        simd::store(output + at, simd::narrow(*total), inner - at);
       }
     }
   }

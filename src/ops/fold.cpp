@@ -1,8 +1,11 @@
 // Cuts images into patches, and adds patches back together.
 #include "kernels/overlap_add.h"
+#include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
+#include "ops/creation.gen.h"
 #include "ops/feature_map.h"
 #include "ops/fold.gen.h"
+#include "ops/padding.gen.h"
 #include "ops/padding.h"
 #include "ops/view.gen.h"
 
@@ -37,7 +40,31 @@ void check_patch_input(const Tensor& batch) {
                  "only the batch may be empty, got input shape {}", batch.shape());
 }
 
+// Adds each tap of all the windows at once, to an image with its padding.
+Tensor fold_by_taps(const Tensor& patches, const kernels::WindowAxes& axes, const Dims& shape) {
+  const auto [depth, height, width] = axes;
+  const Dims pad = {width.padding, width.padding, height.padding, height.padding};
+  const Tensor image = zeros(padded_shape(shape, pad, PaddingMode::kConstant), DType::kFloat32);
+  const Dims& steps = image.strides();
+  for (int64_t tap = 0; tap < patches.size(2); ++tap) {
+    const Tensor given = unflatten(select(patches, 2, tap), 2, {height.output, width.output});
+    const int64_t offset = (tap / width.kernel * height.dilation * steps[2]) + (tap % width.kernel * width.dilation);
+    const Tensor sums =
+        image.restrided(given.shape(), {steps[0], steps[1], steps[2] * height.stride, width.stride}, offset);
+    copy_(sums, add(sums, given));
+  }
+  return constant_pad_nd(image, {-width.padding, -width.padding, -height.padding, -height.padding});
+}
+
 Tensor fold_floats(const Tensor& patches, const kernels::WindowAxes& axes, const Dims& shape) {
+  // The kernel's vectors lie along the channels.
+  constexpr int64_t kFewChannels = 8;
+  constexpr int64_t kManyWindows = 256;
+  if (shape[1] < kFewChannels && patches.size(3) > std::max(kManyWindows, patches.size(2)) &&
+      axes[1].padding < shape[2] && axes[2].padding < shape[3]) {
+    return fold_by_taps(patches, axes, shape);
+  }
+
   Tensor result = empty_channels_last(shape);
   if (result.numel() == 0) return result;
   const Dense<float> by_pixel(permute(patches, {0, 3, 2, 1}));

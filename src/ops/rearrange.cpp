@@ -72,7 +72,7 @@ Tensor repeat(const Tensor& self, const Dims& repeats) {
   if (result.numel() == 0) return result;
 
   // Each dimension of the result is a loop over the copies around a loop over one copy.
-  Located source = locate(self, own);
+  Located source = locate(result.numel() > 2 * self.numel() ? contiguous(self) : self, own);
   Located destination = locate_for_writing(result);
   Dims loops;
   Dims source_strides;

@@ -1,6 +1,7 @@
 // Rounding to whole numbers, and division with a remainder.
 #include <cmath>
 
+#include "kernels/doubles.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
@@ -31,11 +32,11 @@ int64_t truncated_rest(int64_t a, int64_t b) {
 
 // Doubles are exact for all but huge quotients, and far quicker than `fmod`'s loop over the bits.
 [[gnu::noinline]] Float4 truncated_rest(Float4 a, Float4 b) {
-  using Double4 = double __attribute__((vector_size(32)));
-  const Double4 dividend = __builtin_convertvector(a, Double4);
-  const Double4 divisor = __builtin_convertvector(b, Double4);
-  const Double4 quotient = __builtin_elementwise_trunc(dividend / divisor);
-  Float4 rest = simd::copysign(__builtin_convertvector(dividend - (quotient * divisor), Float4), a);
+  const auto rest_of = [](simd::Double2 x, simd::Double2 y) { return x - (__builtin_elementwise_trunc(x / y) * y); };
+  const simd::Double4 dividend = simd::widen(a);
+  const simd::Double4 divisor = simd::widen(b);
+  Float4 rest =
+      simd::copysign(simd::narrow({rest_of(dividend.low, divisor.low), rest_of(dividend.high, divisor.high)}), a);
 
   const simd::Int4 is_doubtful = ~(simd::abs(a) < simd::abs(b) * 0x1p24F) | simd::is_nan(rest);
   if (simd::any_lane(is_doubtful)) [[unlikely]] {

@@ -29,7 +29,7 @@ TensorPair first_in_order(const Tensor& self, int64_t count, int64_t dim, bool d
 
   const Lines lines(self, reduced_dims(self, {dim}), dtype);
   const bool is_column = lines.axis().inner > 1 && !transpose(self, dim, -1).is_contiguous();
-  if (is_column && lines.axis().length > kernels::kLongestRanked && count > 0) {
+  if (is_column && !kernels::sorts_side_by_side(lines.axis(), static_cast<size_t>(count))) {
     const auto [values, indices] = first_in_order(contiguous(transpose(self, dim, -1)), count, -1, descending, dtype);
     return {contiguous(transpose(values, dim, -1)), contiguous(transpose(indices, dim, -1))};
   }

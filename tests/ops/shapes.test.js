@@ -83,6 +83,18 @@ test('int32 is compared with a wider number without wrapping it', () => {
   ).toEqual([7]);
 });
 
+test.each([
+  [[7, 50], 1, 50],
+  [[7, 200], 1, 5],
+  [[300, 7], 0, 5],
+  [[300, 7], 0, 40],
+])('the largest of %j along %i keep the order of ties (%i of them)', (shape, dim, count) => {
+  const x = sample(shape, 'float32').remainder(13);
+  const lines = x.movedim(dim, -1).tolist();
+  const expected = lines.map((line) => [...line.keys()].sort((a, b) => line[b] - line[a]).slice(0, count));
+  expect(x.topk(count, dim)[1].movedim(dim, -1).tolist()).toEqual(expected);
+});
+
 test('the one smallest element is not NaN, and the one largest is', () => {
   const x = torch.tensor([2, NaN, 1]);
   expect([true, false].map((largest) => x.topk(1, { largest })[1].item())).toEqual([1, 2]);
@@ -103,4 +115,11 @@ test('batch norm scales each of a few adjacent channels', () => {
     result,
     Array.from({ length: 903 }, (_, at) => (value_at(at) - 1 - (at % 3)) / 2 ** (at % 3)),
   );
+});
+
+test('folding few channels gives what folding many does', () => {
+  const fold = (x) =>
+    torch.nn.functional.fold(x, [41, 38], [3, 2], { dilation: [2, 3], padding: [1, 2], stride: [2, 1] });
+  const patches = sample([2, 9 * 6, 20 * 39], 'float32');
+  expect_same(fold(patches.narrow(1, 0, 2 * 6)), numbers(fold(patches).narrow(1, 0, 2)));
 });

@@ -41,6 +41,8 @@ const pattern = positionals.join('|');
 // These rows are slow, so a pattern must ask for them by their first word.
 const cold_patterns = positionals.filter((own) => /^(start-up|memory)/i.test(own));
 const has_cold_rows = !options.sweep && (positionals.length === 0 || cold_patterns.length > 0);
+// A row of the sweep is over before V8 would think of optimising its kernels.
+const OPTIMISE_AT_ONCE = '--no-liftoff';
 const OUTPUT = join(BUILD, 'bench');
 /** @type {Record<string, string>} */
 const FOLDERS = {
@@ -129,7 +131,13 @@ async function run_in_node(plan, report) {
 async function run_in_chromium(plan, report) {
   if (!find_chromium()) return console.log(`\nSkipped Chromium. ${HOW_TO_GET_CHROMIUM}`);
   const folders = { ...FOLDERS, bench: OUTPUT, packages: join(ROOT, 'node_modules') };
-  const { page, version, close } = await open_page(folders, plan.threads > 1 ? ISOLATION : {});
+  // An isolated page has threads, and a clock fine enough for the sweep's short batches.
+  const headers = plan.threads > 1 || options.sweep ? ISOLATION : {};
+  const { page, version, close } = await open_page(
+    folders,
+    headers,
+    options.sweep ? [`--js-flags=${OPTIMISE_AT_ONCE}`] : [],
+  );
   try {
     print_heading(`Chromium ${version}`);
     await page.exposeFunction('report', report);
@@ -159,8 +167,7 @@ async function run_sweep(name, engine) {
   const labels = Object.keys(plan.folders).filter((label) => new RegExp(pattern, 'i').test(label));
   ledger.forget(labels, Number(options.retime));
 
-  // A row is over before V8 would think of optimising its kernels.
-  setFlagsFromString('--no-liftoff');
+  setFlagsFromString(OPTIMISE_AT_ONCE);
   const left = labels.filter((label) => !ledger.has(label));
   const folders = Object.fromEntries(left.map((label) => [label, plan.folders[label]]));
   await engine({ ...plan, folders, sweep_seconds: Number(options.seconds) }, (outcome) => ledger.record(outcome));

@@ -55,6 +55,16 @@ TORCHLET_INLINE Float4 exp_slope(Float4 r) {
 }
 TORCHLET_INLINE Float4 exp_near_zero(Float4 r) { return multiply_add(exp_slope(r), r, constant<1.0F>()); }
 
+// 2ˣ within 2e-7 of its value, for x from -126 to 128. Past 127.5 it is infinity.
+TORCHLET_INLINE Float4 quick_exp2(Float4 x) {
+  // Adding 1.5 × 2²³ rounds x, and leaves it in the low bits, here with the exponent's bias.
+  const Float4 shift = constant<0x1.8p23F + 127>();
+  const Float4 rounded = x + shift;
+  const Float4 fraction = x - (rounded - shift);
+  return polynomial<1.3264727e-3F, 9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F>(fraction) *
+         from_bits(bits_of(rounded) << kMantissaBits);
+}
+
 // Splits x into 2ⁿ × m, with m from √½ to √2, and gives `combine(n, ln m)`.
 template <class Combine>
 TORCHLET_INLINE Float4 logarithm(Float4 x, Combine combine) {
@@ -98,13 +108,7 @@ TORCHLET_INLINE Float4 exp_of_negative(Float4 x) {
 
 /// 2ˣ for x ≤ 0, within 2e-7 of its value. It gives 0 below 2⁻⁹⁰, so that products with the result are not subnormal.
 TORCHLET_INLINE Float4 exp2_of_weight(Float4 x) {
-  // Adding 1.5 × 2²³ rounds x, and leaves it in the low bits, here with the exponent's bias.
-  const Float4 shift = constant<0x1.8p23F + 127>();
-  const Float4 rounded = x + shift;
-  const Float4 value = polynomial<1.3264727e-3F, 9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F>(
-                           x - (rounded - shift)) *
-                       from_bits(bits_of(rounded) << detail::kMantissaBits);
-  return wasm_v128_andnot(value, x < constant<-90.0F>());
+  return wasm_v128_andnot(detail::quick_exp2(x), x < constant<-90.0F>());
 }
 
 /// 2ˣ, exact for whole numbers.
@@ -203,8 +207,10 @@ TORCHLET_INLINE Float4 tanh(Float4 x) {
   return clamp<-1.0F, 1.0F>(x * odd / even);
 }
 
-/// Accurate relative to its value, far into the negative tail.
-TORCHLET_INLINE Float4 sigmoid(Float4 x) { return constant<1.0F>() / (constant<1.0F>() + exp(-x)); }
+/// factor × sigmoid(x), within 5e-6 of its value even far into the negative tail.
+TORCHLET_INLINE Float4 times_sigmoid(Float4 factor, Float4 x) {
+  return factor / (constant<1.0F>() + detail::quick_exp2(clamp<-100.0F, 128.0F>(x * constant<-kLog2E>())));
+}
 
 /// erf(x / √2), an 11/10 rational approximation within 5e-7. The coefficients are those that XNNPACK fitted.
 TORCHLET_INLINE Float4 erf_of_scaled(Float4 x) {

@@ -49,7 +49,7 @@ Tensor relu(const Tensor& self) {
 TORCHLET_OP("sigmoid(Tensor self) -> Tensor", torch, torch_, method, method_, functional)
 TORCHLET_OP("expit(Tensor self) -> Tensor", special)
 Tensor sigmoid(const Tensor& self) {
-  return map_as_floats(self, [](Float4 x) { return simd::sigmoid(x); });
+  return map_as_floats(self, [](Float4 x) { return simd::times_sigmoid(simd::constant<1.0F>(), x); });
 }
 
 /// The hyperbolic tangent.
@@ -176,7 +176,7 @@ Tensor selu(const Tensor& self) {
 TORCHLET_OP("silu(Tensor self, bool inplace=False) -> Tensor", functional)
 TORCHLET_OP("silu(Tensor self) -> Tensor", aten_)
 Tensor silu(const Tensor& self) {
-  return map_floats(self, [](Float4 x) { return x / (1.0F + simd::exp(-x)); });
+  return map_floats(self, [](Float4 x) { return simd::times_sigmoid(x, x); });
 }
 
 /// input × tanh(softplus(input)).
@@ -234,7 +234,7 @@ Tensor glu(const Tensor& self, int64_t dim) {
   TORCHLET_CHECK(self.dim() > 0 && self.size(dim) % 2 == 0, "dimension {} must have an even size, got shape {}", dim,
                  self.shape());
   static constexpr Formula kFormula = {
-      .floats = kernels::float_loop<2>([](Float4 x, Float4 gate) { return x * simd::sigmoid(gate); })};
+      .floats = kernels::float_loop<2>([](Float4 x, Float4 gate) { return simd::times_sigmoid(x, gate); })};
   const int64_t half = self.size(dim) / 2;
   return elementwise(kFormula, {narrow(self, dim, 0, half), narrow(self, dim, half, half)});
 }

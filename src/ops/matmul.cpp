@@ -5,6 +5,7 @@
 
 #include "kernels/gelu.h"
 #include "kernels/gemm.h"
+#include "kernels/parallel.h"
 #include "kernels/unpacked_product.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
@@ -58,22 +59,33 @@ void multiply_floats(const Tensor& left, const Tensor& right, const Dims& batch,
   const bool has_few_rows = rows <= kernels::kMostUnpackedRows && is_dense;
   const bool has_one_column = columns == 1 && weights.row_stride == 1 && depth > 1;
 
-  std::optional<kernels::PackedMatrix> packed;
-  if (!has_few_rows && !has_one_column) packed.emplace(depth, columns);
-  for (size_t index = 0; index < inputs.count(); ++index, output += rows * columns) {
-    if (packed) {
-      if (index == 0 || weights.at(index) != weights.at(index - 1))
-        packed->pack(weights.at(index), weights.row_stride, weights.column_stride, nullptr);
-      kernels::gemm(rows, inputs.at(index), inputs.row_stride, *packed, output, columns);
-    } else if (has_one_column) {
-      // The transposed product has one row.
-      kernels::multiply_unpacked(1, depth, rows, weights.at(index), 0, {inputs.at(index), 1, inputs.row_stride}, output,
-                                 0);
-    } else {
-      kernels::multiply_unpacked(rows, depth, columns, inputs.at(index), inputs.row_stride,
-                                 {weights.at(index), weights.row_stride, weights.column_stride}, output, columns);
+  // Threads share a long batch, each with its own packed matrix, and otherwise each product.
+  constexpr size_t kLeastPerThread = 2;
+  const bool shares_batch = inputs.count() >= kLeastPerThread * kernels::thread_count();
+  Vector<kernels::PackedMatrix> packed;
+  const size_t copies = has_few_rows || has_one_column ? 0 : shares_batch ? kernels::thread_count() : 1;
+  packed.reserve(copies);
+  while (packed.size() < copies) packed.emplace_back(depth, columns);
+
+  constexpr uint64_t kRowsWorthReading = 4;
+  const uint64_t cost = shares_batch ? (rows + kRowsWorthReading) * depth * columns : 0;
+  kernels::parallel_for(inputs.count(), cost, [&](size_t begin, size_t end, size_t thread) {
+    for (size_t index = begin; index < end; ++index) {
+      float* product = output + (index * rows * columns);
+      if (copies > 0) {
+        if (index == begin || weights.at(index) != weights.at(index - 1))
+          packed[thread].pack(weights.at(index), weights.row_stride, weights.column_stride, nullptr);
+        kernels::gemm(rows, inputs.at(index), inputs.row_stride, packed[thread], product, columns);
+      } else if (has_one_column) {
+        // The transposed product has one row.
+        kernels::multiply_unpacked(1, depth, rows, weights.at(index), 0, {inputs.at(index), 1, inputs.row_stride},
+                                   product, 0);
+      } else {
+        kernels::multiply_unpacked(rows, depth, columns, inputs.at(index), inputs.row_stride,
+                                   {weights.at(index), weights.row_stride, weights.column_stride}, product, columns);
+      }
     }
-  }
+  });
 }
 
 template <class T>

@@ -29,6 +29,11 @@ export function run_large_ops(torch) {
     resizing: () => F.interpolate(image, { scale_factor: 1.7, mode: 'bilinear' }),
     softmax: () => image.softmax(1),
     layer_norm: () => F.layer_norm(image, [51]),
+    long_batch: () => image.matmul(image.transpose(2, 3)),
+    nearest: () => F.interpolate(image, { scale_factor: 1.7 }),
+    group_norm: () => F.group_norm(image.contiguous({ memory_format: 'channels_last' }), 1),
+    batch_norm: () => new nn.BatchNorm2d(37).forward(image),
+    sums: () => image.amax(2),
     elementwise: () => F.gelu(image).mul(image).permute(3, 1, 2, 0).contiguous(),
   };
   const results = Object.entries(work).map(([name, run]) => {

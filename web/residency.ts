@@ -8,6 +8,8 @@ const USUAL_TENSORS = 128;
 const USUAL_BYTES = 2 << 20;
 // Inside a scope, tensors will soon be freed, which is cheaper than parking them.
 const SCOPE_FACTOR = 64;
+// Those that an inner scope could not afford to search for are almost surely dead, so wait for only this much.
+const UNSETTLED_BYTES = 16 << 20;
 // Tensors that come back show that the program needs more of them at hand, up to this many times the usual.
 const MOST_GROWTH = 128;
 const GROWTH_DECAY = 0.95;
@@ -25,6 +27,7 @@ let sweeps = 0;
 let tensors_after_sweep = 0;
 let bytes_after_sweep = 0;
 let growth = 1;
+let bytes_after_settling = 0;
 
 export function set_depth(value: number): void {
   depth = value;
@@ -104,12 +107,21 @@ function park_recent(is_idle: (tensor: Handle) => boolean): void {
 
 const is_unused_since_sweep = (tensor: Handle): boolean => tensor._used !== sweeps;
 
+function park_unsettled(): void {
+  park_recent((tensor) => tensor._unsettled);
+  tensors_after_sweep = Math.min(tensors_after_sweep, recent.length);
+  bytes_after_settling = live_bytes();
+}
+
 /** Called between calls into C++, when no handle is in flight. */
 export function sweep_if_due(): void {
   const new_bytes = live_bytes() - bytes_after_sweep;
   if (new_bytes < 0) bytes_after_sweep += new_bytes;
   const new_tensors = recent.length - tensors_after_sweep;
   if (new_tensors < USUAL_TENSORS && new_bytes < Math.min(USUAL_BYTES, max_bytes / 16)) return;
+
+  bytes_after_settling = Math.min(bytes_after_settling, live_bytes());
+  if (depth > 0 && live_bytes() - bytes_after_settling > UNSETTLED_BYTES) park_unsettled();
 
   const factor = Math.max(growth, depth > 0 ? SCOPE_FACTOR : 1);
   if (new_tensors < USUAL_TENSORS * factor && new_bytes < Math.min(USUAL_BYTES * factor, max_bytes / 16)) return;
@@ -122,8 +134,7 @@ export function sweep_if_due(): void {
 
 /** Clears out of wasm memory all that is only waiting its turn, so that what remains can be counted. */
 export function settle(): void {
-  park_recent((tensor) => tensor._unsettled);
+  park_unsettled();
   held = held.filter((tensor) => tensor._handle > 0 && !park(tensor));
   recheck_storages(Infinity);
-  tensors_after_sweep = Math.min(tensors_after_sweep, recent.length);
 }

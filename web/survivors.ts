@@ -1,4 +1,5 @@
 // Searches for the tensors that outlive a scope: in its result, its arguments, and any module's public fields.
+import { may_search_modules } from './ballast.js';
 import { Handle } from './handle.js';
 import { type ModuleState, STATE, type Stateful } from './module_state.js';
 
@@ -133,7 +134,7 @@ export function find_survivors(roots: unknown[], candidates: number, depth: numb
     for (const root of roots) visit(root);
     drain(budget);
     if (remaining === 0) return cost;
-    if (Math.max(cost, modules_cost) > budget) return Infinity;
+    if (Math.max(cost, modules_cost) > budget || !may_search_modules()) return Infinity;
 
     visit_user_modules();
     drain(budget);

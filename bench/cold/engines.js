@@ -13,11 +13,12 @@ import { run_trial } from './trial.js';
 /**
  * @typedef {import('./trial.js').Trial} Trial
  * @typedef {import('./trial.js').Outcome & { peak_bytes: number }} Outcome
- * @typedef {(trial: Trial, folders: Record<string, string>) => Promise<Outcome>} Engine Paths start with a folder's key.
+ * @typedef {{ run: (trial: Trial) => Promise<Outcome>, close?: () => Promise<void> }} Engine
+ * @typedef {(folders: Record<string, string>) => Promise<Engine>} OpenEngine A trial's paths start with a folder's key.
  */
 
-/** A browser is busy for a while after it has started. */
-const SETTLING_MILLISECONDS = 400;
+/** A browser is busy for a while after it has opened a page. */
+const SETTLING_MILLISECONDS = 1000;
 
 export const CAN_READ_MEMORY = process.platform === 'linux';
 
@@ -28,8 +29,8 @@ const peak_bytes_of = (id) =>
 /** @type {(trial: Trial, locate: (path: string) => string) => Trial['parts']} */
 const located_parts = ({ parts }, locate) => parts.map((part) => ({ ...part, file: locate(part.file) }));
 
-/** @type {Engine} */
-async function in_node(trial, folders) {
+/** @type {(trial: Trial, folders: Record<string, string>) => Promise<Outcome>} */
+async function run_in_node(trial, folders) {
   /** @param {string} path */
   const locate = (path) => path.replace(/^\w+/, (key) => folders[key]);
   const program = `process.on('message', async (trial) => process.send(await (${run_trial})(trial)))`;
@@ -45,24 +46,37 @@ async function in_node(trial, folders) {
   }
 }
 
-/** @type {Engine} */
-async function in_chromium(trial, folders) {
-  const { page, close } = await open_page(folders);
-  try {
+/** @param {import('playwright').Browser} browser */
+async function renderers_of(browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
+  return processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
+}
+
+/** @type {OpenEngine} Each trial has a context of its own, so a new process and empty caches. */
+async function open_chromium(folders) {
+  const { page: first_page, close } = await open_page(folders);
+  const browser = /** @type {import('playwright').Browser} */ (first_page.context().browser());
+  /** @type {Engine['run']} */
+  const run = async (trial) => {
+    const earlier = await renderers_of(browser);
+    const page = await browser.newPage();
+    await page.goto(first_page.url());
     await sleep(SETTLING_MILLISECONDS);
     const outcome = await page.evaluate(run_trial, {
       script: `/bench/browser/${trial.script}`,
       parts: located_parts(trial, (path) => `/${path}`),
       settings: { ...trial.settings, packages: '/packages' },
     });
-    const session = await page.context().browser()?.newBrowserCDPSession();
-    const { processInfo = [] } = (await session?.send('SystemInfo.getProcessInfo')) ?? {};
-    const renderers = processInfo.filter(({ type }) => type === 'renderer');
-    return { ...outcome, peak_bytes: Math.max(...renderers.map(({ id }) => peak_bytes_of(id))) };
-  } finally {
-    await close();
-  }
+    const own = (await renderers_of(browser)).filter((id) => !earlier.includes(id));
+    const peak_bytes = Math.max(...own.map(peak_bytes_of));
+    await page.close();
+    return { ...outcome, peak_bytes };
+  };
+  return { run, close };
 }
 
-/** @type {Record<string, Engine>} */
-export const ENGINES = { node: in_node, chromium: in_chromium };
+/** @type {Record<string, OpenEngine>} */
+export const ENGINES = {
+  node: async (folders) => ({ run: (trial) => run_in_node(trial, folders) }),
+  chromium: open_chromium,
+};

@@ -58,7 +58,7 @@ async function play({ name, measure, model }, engine) {
   for (let round = 0; round < measure.rounds; round += 1) {
     const contenders = [];
     for (const side of SIDES) {
-      const outcome = await engine({ script: `${side}.js`, parts: parts[side], settings: { simd } }, FOLDERS);
+      const outcome = await engine.run({ script: `${side}.js`, parts: parts[side], settings: { simd } });
       best[side] = Math.min(best[side], measure.read(outcome));
       contenders.push({ run: () => outcome.output });
     }
@@ -69,12 +69,14 @@ async function play({ name, measure, model }, engine) {
 
 await torch.init();
 await bundle_sides();
-for (const engine of engines.filter((name) => name === 'node' || find_chromium())) {
-  console.log(`\n${engine === 'node' ? `Node ${process.versions.node}` : 'Chromium'}, a new process for each trial\n`);
+for (const kind of engines.filter((name) => name === 'node' || find_chromium())) {
+  const engine = await ENGINES[kind](FOLDERS);
+  console.log(`\n${kind === 'node' ? `Node ${process.versions.node}` : 'Chromium'}, a new process for each trial\n`);
   console.log('| Work | Torchlet | ORT | Multiple | Target |\n| --- | --: | --: | --: | --- |');
   for (const row of ROWS.filter(({ name }) => new RegExp(pattern, 'i').test(name))) {
-    const { ours, onnx } = await play(row, ENGINES[engine]);
+    const { ours, onnx } = await play(row, engine);
     const verdict = `${row.measure.target}${onnx / ours < row.measure.target ? ', missed' : ''}`;
     console.log(`| ${row.name} | ${ours.toFixed(1)} | ${onnx.toFixed(1)} | ${(onnx / ours).toFixed(2)} | ${verdict} |`);
   }
+  await engine.close?.();
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 #include "kernels/simd.h"
 
 namespace torchlet::kernels {
@@ -131,11 +132,10 @@ Moments row_moments(const float* row, size_t count) {
 
 void column_moments(const float* matrix, size_t rows, size_t columns, Moments* moments) {
   constexpr size_t kCacheLine = 16;
-  parallel_for(
-      (columns + kCacheLine - 1) / kCacheLine, kPassCost * kCacheLine * rows, [=](size_t begin, size_t end, size_t) {
-        const size_t first = begin * kCacheLine;
-        measure_columns(matrix + first, rows, std::min(end * kCacheLine, columns) - first, columns, moments + first);
-      });
+  parallel_for(divide_up(columns, kCacheLine), kPassCost * kCacheLine * rows, [=](size_t begin, size_t end, size_t) {
+    const size_t first = begin * kCacheLine;
+    measure_columns(matrix + first, rows, std::min(end * kCacheLine, columns) - first, columns, moments + first);
+  });
 }
 
 void normalize_rows(const RowNormalization& normalization, size_t rows, const float* input, float* output) {

@@ -3,6 +3,7 @@
 #include "ops/layout.h"
 #include "ops/masking.gen.h"
 #include "ops/selection.h"
+#include "ops/splitting.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {

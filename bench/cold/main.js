@@ -41,8 +41,9 @@ const ROWS = [
 
 async function bundle_sides() {
   const entryPoints = SIDES.map((side) => join(ROOT, 'bench', 'cold', `${side}.js`));
-  const shared = { entryPoints, bundle: true, minify: true, external: ['torchlet'] };
+  const shared = { entryPoints, bundle: true, minify: true };
   await build({ ...shared, format: 'esm', outdir: join(OUTPUT, 'node'), packages: 'external', platform: 'node' });
+  // As in an app, each library's JavaScript is bundled with the code that uses it.
   const alias = { 'onnxruntime-web': 'onnxruntime-web/wasm' };
   await build({ ...shared, format: 'esm', outdir: join(OUTPUT, 'browser'), alias });
 }

@@ -19,8 +19,8 @@ async function load_model(file) {
 }
 
 /** @type {import('./trial.js').Side} */
-export async function open([{ file, inputs }], { simd }) {
-  await torch.init({ simd });
+export async function open([{ file, inputs }], { simd, packages }) {
+  await torch.init({ simd, wasm: packages && `/dist/torchlet-${simd}.wasm` });
   const model = await load_model(file);
   return () => {
     const tensors = inputs.map(({ values, shape }) => torch.tensor(values, { shape }));

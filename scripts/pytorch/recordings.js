@@ -7,7 +7,7 @@ import { basename, dirname, join } from 'node:path';
 import { ROOT } from '../run.js';
 import { CACHE, pytorch_python } from '../toolchain.js';
 
-export const RECORDING = join(ROOT, 'tests', 'pytorch', 'recording');
+const RECORDING = join(ROOT, 'tests', 'pytorch', 'recording');
 
 /**
  * @param {string} folder
@@ -24,7 +24,7 @@ export const files_in = (folder, extension) =>
  * @param {string} name
  * @param {string[]} sources
  */
-export function cache_path(name, sources) {
+function cache_path(name, sources) {
   const packages = readdirSync(join(dirname(pytorch_python()), '..', 'conda-meta'));
   const hash = createHash('sha256').update(packages.filter((own) => own.startsWith('pytorch-')).join());
   for (const source of sources) hash.update(readFileSync(source));

@@ -3,10 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
-import { ROOT } from '../run.js';
+import { DIST } from '../run.js';
 
 export const BUDGET_BYTES = 400_000;
-const DIST = join(ROOT, 'dist');
 
 /** @param {Uint8Array} bytes */
 export const gzipped_bytes = (bytes) => gzipSync(bytes, { level: 9 }).length;

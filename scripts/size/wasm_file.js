@@ -1,6 +1,6 @@
 // Reads the parts of a wasm file that decide its size.
 
-export const HEADER_BYTES = 8;
+const HEADER_BYTES = 8;
 export const SECTION = { custom: 0, code: 10, data: 11 };
 const FUNCTION_NAMES = 1;
 

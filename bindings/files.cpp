@@ -55,15 +55,13 @@ Value to_list(const std::vector<std::string>& keys) {
 // Each of the next five is given the sizes of the lent files, and the subject of its errors.
 TORCHLET_OP("_shard_names(str subject, Any[] sizes) -> str[]")
 Value shard_names(std::string_view subject, ValueList sizes) {
-  const std::string text(subject);
-  const ErrorSubject named(text.c_str());
+  const NamedErrors named(subject);
   return Value(io::shard_names(*make_ref<LentFile>(0, sizes[0].to_int())));
 }
 
 TORCHLET_OP("_load(str subject, Any[] sizes) -> Any")
 Value load(std::string_view subject, ValueList sizes) {
-  const std::string text(subject);
-  const ErrorSubject named(text.c_str());
+  const NamedErrors named(subject);
   return io::read_tensors(open_lent_files(sizes));
 }
 
@@ -83,8 +81,7 @@ Value describe_program(std::string_view subject, ValueList sizes) {
 TORCHLET_OP("_load_module(str subject, Any[] sizes, Module module, bool strict, str? prefix) -> Dict")
 Value load_module(std::string_view subject, ValueList sizes, nn::Module& module, bool strict,
                   std::optional<std::string_view> prefix) {
-  const std::string text(subject);
-  const ErrorSubject named(text.c_str());
+  const NamedErrors named(subject);
   return load_state_dict(module, open_lent_files(sizes), strict, prefix);
 }
 

@@ -5,6 +5,7 @@ import { Dtln, FRAME, HOP } from '../examples/dtln/model.ts';
 import { Gtcrn } from '../examples/gtcrn/model.ts';
 import { SileroVad } from '../examples/silero-vad/model.ts';
 import { onnx_contender, onnx_tensor, open_session } from './onnx.js';
+import { module_contender, to_data, to_tensor } from './torchlet.js';
 
 /**
  * @typedef {(path: string) => Promise<Uint8Array>} Read
@@ -19,16 +20,6 @@ import { onnx_contender, onnx_tensor, open_session } from './onnx.js';
 export async function reference_of(read, model) {
   return /** @type {Record<string, torch.Tensor>} */ (await torch.load(await read(`${model}/reference.safetensors`)));
 }
-
-/** @type {(tensor: torch.Tensor) => Data} The typed array that a user would have. */
-export const to_data = (tensor) => ({
-  values: /** @type {Float32Array} */ (tensor.data()),
-  shape: tensor.shape,
-  dtype: /** @type {Data['dtype']} */ (tensor.dtype),
-});
-
-/** @param {Data} data */
-export const to_tensor = ({ values, shape }) => torch.tensor(values, { shape });
 
 /**
  * Gives each of the items in turn, for ever.
@@ -116,7 +107,6 @@ export const MODELS = {
     await model.load(await read('gtcrn/model_trained_on_dns3.tar'));
 
     const onnx = await onnx_contender(await read('gtcrn/gtcrn_simple.onnx'), [input, ...caches], true);
-    const run = () => model.forward(to_tensor(input)).data();
-    return { target: 3, ours: { run, release: () => model.dispose() }, onnx: [onnx] };
+    return { target: 3, ours: module_contender(model, [input]), onnx: [onnx] };
   },
 };

@@ -1,19 +1,13 @@
 // `Linear` in float against the multiply-add limit, and in int8 against ONNX Runtime Web's int8.
 import * as torch from 'torchlet';
 
-import { to_data, to_tensor } from './models.js';
 import { multiply_add_contender } from './multiply_add.js';
 import { onnx_contender } from './onnx.js';
 import { time_interleaved } from './timing.js';
+import { module_contender, to_data } from './torchlet.js';
 
 const [INPUTS, OUTPUTS] = [384, 1536];
 const SHARE_OF_LIMIT = 0.85;
-
-/** @type {(layer: torch.nn.Linear, input: import('./rows.js').Data) => import('./timing.js').Contender} */
-const linear_contender = (layer, input) => ({
-  run: () => layer.forward(to_tensor(input)).data(),
-  release: () => layer.dispose(),
-});
 
 /**
  * @param {number} rows
@@ -21,7 +15,7 @@ const linear_contender = (layer, input) => ({
  */
 export async function time_against_limit(rows) {
   const flops = 2 * rows * INPUTS * OUTPUTS;
-  const linear = linear_contender(new torch.nn.Linear(INPUTS, OUTPUTS), to_data(torch.randn(rows, INPUTS)));
+  const linear = module_contender(new torch.nn.Linear(INPUTS, OUTPUTS), [to_data(torch.randn(rows, INPUTS))]);
   const loop = multiply_add_contender(flops, torch.runtime().simd === 'relaxed');
   const [ours, limit] = await time_interleaved([linear, loop]);
   linear.release?.();
@@ -39,5 +33,5 @@ export async function int8_match(read) {
   const input = to_data(torch.randn(128, INPUTS));
   const onnx = await onnx_contender(await read('rows/int8-linear.onnx'), [input], false);
   const name = `int8 Linear 128 x ${INPUTS} to ${OUTPUTS}`;
-  return { name, target: 1, ours: linear_contender(layer, input), onnx: [onnx], is_int8: true };
+  return { name, target: 1, ours: module_contender(layer, [input]), onnx: [onnx], is_int8: true };
 }

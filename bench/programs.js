@@ -3,10 +3,10 @@ import * as torch from 'torchlet';
 
 import { MiniLM } from '../examples/minilm/model.ts';
 import { ResNet18 } from '../examples/resnet18/model.ts';
-import { dtln_frames, dtln_in_onnx, reference_of, to_data, to_tensor } from './models.js';
+import { dtln_frames, dtln_in_onnx, reference_of } from './models.js';
 import { onnx_contender } from './onnx.js';
 import { PUBLISHED_ROWS } from './published.js';
-import { first_tensor, program_contender } from './rows.js';
+import { module_contender, to_data, to_tensor } from './torchlet.js';
 
 /**
  * @typedef {import('./models.js').Read} Read
@@ -75,23 +75,21 @@ export const RECURRENT_PROGRAMS = {
   async 'g2p-en.pt2, 12 words'(read, read_any) {
     const inputs = [(await reference_of(read, 'g2p-en')).ids, torch.zeros(1, 12, 256)].map(to_data);
     const onnx = await onnx_contender(await read_any('rows/g2p-en.onnx'), inputs, false);
-    return { target: 1, ours: program_contender(await read('g2p-en/g2p-en.pt2'), inputs), onnx: [onnx] };
+    const program = torch.export.load_sync(await read('g2p-en/g2p-en.pt2'));
+    return { target: 1, ours: module_contender(program, inputs), onnx: [onnx] };
   },
 };
 
 /**
  * @param {keyof PORTS} port
- * @param {Uint8Array} file The program whose weights it takes.
- * @param {Data[]} inputs
+ * @param {torch.nn.Module} program It gives up its weights.
  */
-function port_contender(port, file, inputs) {
-  /** @type {torch.nn.Module & { forward(...inputs: torch.Tensor[]): unknown }} */
+function port_of(port, program) {
   const model = new PORTS[port]();
-  const program = torch.export.load_sync(file);
   // A published checkpoint may have buffers that the program does not; the outputs are compared in any case.
   model.load_state_dict(program.state_dict(), { strict: false });
   program.dispose();
-  return { run: () => first_tensor(model.forward(...inputs.map(to_tensor))).data(), release: () => model.dispose() };
+  return model;
 }
 
 /**
@@ -110,6 +108,8 @@ export async function published_match(name, folders, read) {
   // The published int8 MiniLM takes token types too.
   const token_types = is_int8 ? [to_data(torch.zeros(inputs[0].shape, { dtype: 'int64' }))] : [];
   const onnx = await onnx_contender(await read(`${folders.onnx}/model.onnx`), [...inputs, ...token_types], false);
-  const ours = port ? port_contender(port, file, inputs) : program_contender(file, inputs, is_int8);
+  const program = torch.export.load_sync(file);
+  if (is_int8) torch.quantize_dynamic(program);
+  const ours = module_contender(port ? port_of(port, program) : program, inputs);
   return { target, ours, onnx: [onnx], is_int8 };
 }

@@ -1,9 +1,9 @@
 // Turns a row that `prepare.py` wrote into contenders.
 import * as torch from 'torchlet';
 
-import { input_source } from './inputs.js';
 import { onnx_contender } from './onnx.js';
 import { tfjs_contender } from './tfjs.js';
+import { first_tensor, module_contender, tensor_source } from './torchlet.js';
 
 /**
  * @typedef {import('./timing.js').Contender} Contender
@@ -49,38 +49,6 @@ function builder(value, operand) {
   }
   const entries = Object.entries(value).map(([key, item]) => /** @type {const} */ ([key, builder(item, operand)]));
   return () => Object.fromEntries(entries.map(([key, item]) => [key, item()]));
-}
-
-/** @type {(output: any) => torch.Tensor} */
-export const first_tensor = (output) =>
-  output instanceof torch.Tensor ? output : first_tensor(Array.isArray(output) ? output[0] : Object.values(output)[0]);
-
-/**
- * Makes each call's tensor from a typed array.
- * @param {Data} data
- */
-function tensor_source(data) {
-  const next_input = input_source(data);
-  return () => {
-    const { values, shape, dtype } = next_input();
-    return torch.tensor(values, { shape, dtype });
-  };
-}
-
-/**
- * @param {Uint8Array} file
- * @param {Data[]} inputs
- * @returns {Contender}
- * @param {boolean} [is_int8]
- */
-export function program_contender(file, inputs, is_int8) {
-  const program = torch.export.load_sync(file);
-  if (is_int8) torch.quantize_dynamic(program);
-  const sources = inputs.map(tensor_source);
-  return {
-    run: () => first_tensor(program.forward(...sources.map((make) => make()))).data(),
-    release: () => program.dispose(),
-  };
 }
 
 /**
@@ -152,7 +120,7 @@ export async function load_row(folder, read, is_scoped) {
   const weights = Object.fromEntries(Object.entries(row.weights).map(([name, stored]) => [name, load(stored)]));
   const [ours, program] = [
     ...(row.call ? [torchlet_contender(row, load)] : []),
-    ...(row.is_exported ? [program_contender(await read(`${folder}/program.pt2`), inputs)] : []),
+    ...(row.is_exported ? [module_contender(torch.export.load_sync(await read(`${folder}/program.pt2`)), inputs)] : []),
   ].map((loose) => (is_scoped && !row.carries_state ? { ...loose, run: () => torch.scope(loose.run) } : loose));
   const tfjs = row.is_exported ? undefined : tfjs_contender(row, inputs, weights);
   return { ...row, ours, program, onnx, tfjs, pytorch: { run: () => load(row.expected).values } };

@@ -21,12 +21,11 @@ export function pronounce(model: Pronouncer, text: string): Word[] {
   let memory: Tensor;
   const queries: Tensor[] = [];
   const hooks = [
-    model.encoder.register_forward_hook((_, __, output) => {
-      const [packed] = output as unknown as [nn.utils.rnn.PackedSequence];
+    model.encoder.register_forward_hook<[nn.utils.rnn.PackedSequence]>((_, __, [packed]) => {
       memory = nn.utils.rnn.pad_packed_sequence(packed, true)[0].keep();
     }),
     model.query.register_forward_hook((_, __, output) => {
-      queries.push(output as Tensor);
+      queries.push(output);
     }),
   ];
   const words = model.pronounce(text);

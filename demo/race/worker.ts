@@ -3,8 +3,10 @@ import * as ort from 'onnxruntime-web';
 import * as torch from 'torchlet';
 import type { nn, Tensor } from 'torchlet';
 
+import type { Data } from '../../bench/inputs.js';
 import { onnx_contender, start_onnx } from '../../bench/onnx.js';
 import { check_agreement, type Contender, time_interleaved } from '../../bench/timing.js';
+import { module_contender, to_data, to_tensor } from '../../bench/torchlet.js';
 import { answer_calls } from '../ui/worker_calls.ts';
 import { HEATS } from './heats.ts';
 import { onnx_file } from './onnx_file.ts';
@@ -22,33 +24,27 @@ async function prepare(peer_wasm: ArrayBuffer): Promise<{ simd: string; peer_ver
   return { simd: torch.runtime().simd, peer_version: ort.env.versions.web };
 }
 
-/** The call as a user writes it: nothing is reused, and nothing disposed. */
-function torchlet_contender(model: nn.Module, [input, ...initial]: Tensor[]): Contender {
-  const [values, shape] = [input.data(), input.shape];
-  let state: unknown[] = initial.length > 0 ? [initial] : [];
-  const run = (): Float32Array => {
-    const result = model.forward(torch.tensor(values, { shape }), ...state);
-    const [output, next] = Array.isArray(result) ? result : [result];
-    if (state.length > 0) state = [next];
+/** Like `module_contender`, for a recurrent layer whose state goes from each call to the next. */
+function streaming_contender(layer: nn.Module, [input, ...initial]: Data[]): Contender {
+  let state = initial.map(to_tensor);
+  const run = (): torch.TensorData => {
+    const [output, next] = layer.forward(to_tensor(input), state) as [Tensor, Tensor[]];
+    state = next;
     return output.data();
   };
-  return { run, release: () => model.dispose() };
+  return { run, release: () => layer.dispose() };
 }
 
 async function run_heat(index: number): Promise<Times> {
   const { name, shape, state = [], build } = HEATS[index];
   const model = build();
   const shapes = [shape, ...state];
-  const inputs = shapes.map((own) => torch.randn(own));
-  const data = inputs.map((input) => ({
-    dtype: 'float32' as const,
-    shape: input.shape,
-    values: input.data() as Float32Array,
-  }));
+  const inputs = shapes.map((own) => to_data(torch.randn(own)));
+  const has_state = state.length > 0;
 
   const contenders = [
-    torchlet_contender(model, inputs),
-    await onnx_contender(onnx_file(model, shapes), data, state.length > 0),
+    (has_state ? streaming_contender : module_contender)(model, inputs),
+    await onnx_contender(onnx_file(model, shapes), inputs, has_state),
   ];
   await check_agreement(name, contenders);
   const [ours, peer] = await time_interleaved(contenders);

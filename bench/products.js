@@ -11,16 +11,22 @@ const SHARE_OF_LIMIT = 0.85;
 
 /**
  * @param {number} rows
+ * @param {boolean} is_scoped Frees the call's tensors with `torch.scope`, so that they need not be moved out of wasm.
  * @returns {Promise<import('./suite.js').Result>}
  */
-export async function time_against_limit(rows) {
+export async function time_against_limit(rows, is_scoped) {
   const flops = 2 * rows * INPUTS * OUTPUTS;
   const linear = module_contender(new torch.nn.Linear(INPUTS, OUTPUTS), [to_data(torch.randn(rows, INPUTS))]);
   const loop = multiply_add_contender(flops, torch.runtime().simd === 'relaxed');
-  const [ours, limit] = await time_interleaved([linear, loop]);
+  const [ours, limit] = await time_interleaved([is_scoped ? { run: () => torch.scope(linear.run) } : linear, loop]);
   linear.release?.();
   const rates = [ours, limit].map((microseconds) => (flops / microseconds / 1000).toFixed(1)).join(' of ');
-  return { name: `Linear ${rows} x ${INPUTS} to ${OUTPUTS}: ${rates} GFLOP/s`, target: SHARE_OF_LIMIT, ours, limit };
+  return {
+    name: `Linear ${rows} x ${INPUTS} to ${OUTPUTS}${is_scoped ? ', in a scope' : ''}: ${rates} GFLOP/s`,
+    target: SHARE_OF_LIMIT,
+    ours,
+    limit,
+  };
 }
 
 /**

@@ -79,8 +79,10 @@ export async function run_suite(plan, read, report) {
     if (wanted.test(`programs: ${name}`))
       await report(await play({ name, ...(await published_match(name, own, read)) }));
   }
-  if (wanted.test('linear: Linear against the multiply-add limit'))
-    for (const rows of [16, 128]) await report(await time_against_limit(rows));
+  if (wanted.test('linear: Linear against the multiply-add limit')) {
+    for (const rows of [16, 128])
+      for (const scoped of [false, true]) await report(await time_against_limit(rows, scoped));
+  }
   if (wanted.test('linear: int8 Linear')) await report(await play(await int8_match(read)));
   if (wanted.test('One small op')) for (const result of await time_small_op()) await report(result);
   for (const [name, folder] of Object.entries(folders)) {

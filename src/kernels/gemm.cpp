@@ -66,6 +66,22 @@ class LeadingTile {
   std::array<float, kMostDepth * kTileRows> steps_;
 };
 
+// Up to `kTileRows` rows of floats.
+void multiply_tile(size_t rows, const float* input, size_t input_stride, const PackedMatrix& matrix, float* output,
+                   size_t output_stride) {
+  // XNNPACK's kernel needs a depth; without one, `gemv` writes the bias.
+  if (rows == kTileRows && matrix.depth() > 0) {
+    xnnpack::kGemm(kTileRows, matrix.columns(), matrix.depth() * sizeof(float), input, input_stride * sizeof(float),
+                   matrix.panel(0), output, output_stride * sizeof(float), kPanelColumns * sizeof(float),
+                   &xnnpack::kNoParameters);
+    return;
+  }
+  for (size_t row = 0; row < rows; row += kGemvRows) {
+    gemv(std::min(kGemvRows, rows - row), input + (row * input_stride), input_stride, matrix, {0, matrix.depth()},
+         output + (row * output_stride), output_stride);
+  }
+}
+
 // The work is a list of items: for each band of rows, each matrix's panels.
 struct Work {
   size_t rows;
@@ -76,7 +92,7 @@ struct Work {
   std::span<const ProductOutput> products;
   Loop activation;
 
-  void operator()(size_t begin, size_t end, size_t /*thread*/) const {
+  void operator()(size_t begin, size_t end, size_t thread) const {
     size_t item = 0;
     for (size_t row = 0; item < end; row += band_rows) {
       for (const ProductOutput& product : products) {
@@ -84,52 +100,44 @@ struct Work {
         item += count_parts(product.matrix->columns(), kPanelColumns);
         if (item <= begin || first >= end) continue;
         multiply_band(product, row, std::min(row + band_rows, rows), (std::max(begin, first) - first) * kPanelColumns,
-                      std::min((end - first) * kPanelColumns, product.matrix->columns()));
+                      std::min((end - first) * kPanelColumns, product.matrix->columns()), thread);
       }
     }
   }
 
   [[gnu::noinline]] void multiply_band(const ProductOutput& product, size_t first_row, size_t end_row,
-                                       size_t first_column, size_t end_column) const {
+                                       size_t first_column, size_t end_column, size_t thread) const {
     const PackedMatrix& matrix = *product.matrix;
     const size_t depth = matrix.depth();
+    const bool is_float = matrix.quantized() == nullptr;
     std::optional<LeadingTile> leading;
-    if (matrix.quantized() == nullptr && end_row - first_row >= kTileRows && !is_cached(matrix) &&
-        depth >= LeadingTile::kLeastDepth && depth <= LeadingTile::kMostDepth) {
+    if (is_float && end_row - first_row >= kTileRows && !is_cached(matrix) && depth >= LeadingTile::kLeastDepth &&
+        depth <= LeadingTile::kMostDepth) {
       leading.emplace(depth, input + (first_row * input_stride), input_stride);
     }
 
     const size_t block = rows >= kTileRows ? matrix.block_columns() : end_column;
+    const size_t tile_rows = is_float ? kTileRows : QuantizedRows::tile_rows();
+    const size_t stride = product.output_stride;
     for (size_t column = first_column; column < end_column; column += block) {
       const PackedMatrix part = matrix.part(column, std::min(block, end_column - column));
-      const LeadingTile* tile = leading && part.columns() % kPanelColumns == 0 ? &*leading : nullptr;
-      for (size_t row = first_row; row < end_row; row += kTileRows, tile = nullptr) {
-        multiply_tile(row, std::min(kTileRows, end_row - row), tile, part,
-                      product.output + (row * product.output_stride) + column, product.output_stride);
+      for (size_t row = first_row; row < end_row; row += tile_rows) {
+        const size_t count = std::min(tile_rows, end_row - row);
+        float* output = product.output + (row * stride) + column;
+        if (!is_float) {
+          quantized->multiply(row, count, part, output, stride, thread);
+        } else if (leading && row == first_row && part.columns() % kPanelColumns == 0) {
+          leading->multiply(part, output, stride);
+        } else {
+          multiply_tile(count, input + (row * input_stride), input_stride, part, output, stride);
+        }
+        finish(count, part, output, stride);
       }
     }
   }
 
-  void multiply_tile(size_t first_row, size_t count, const LeadingTile* leading, const PackedMatrix& matrix,
-                     float* output, size_t output_stride) const {
-    const float* own_input = input + (first_row * input_stride);
+  void finish(size_t count, const PackedMatrix& matrix, float* output, size_t output_stride) const {
     const size_t columns = matrix.columns();
-    if (matrix.quantized() != nullptr) {
-      quantized->multiply(first_row, count, *matrix.quantized(), matrix.first_column(), columns, output, output_stride);
-    } else if (leading != nullptr) {
-      leading->multiply(matrix, output, output_stride);
-    } else if (count == kTileRows && matrix.depth() > 0) {
-      xnnpack::kGemm(kTileRows, columns, matrix.depth() * sizeof(float), own_input, input_stride * sizeof(float),
-                     matrix.panel(0), output, output_stride * sizeof(float), kPanelColumns * sizeof(float),
-                     &xnnpack::kNoParameters);
-    } else {
-      // XNNPACK's kernel needs a depth; without one, `gemv` writes the bias.
-      for (size_t row = 0; row < count; row += kGemvRows) {
-        gemv(std::min(kGemvRows, count - row), own_input + (row * input_stride), input_stride, matrix,
-             {0, matrix.depth()}, output + (row * output_stride), output_stride);
-      }
-    }
-
     const float* bias = matrix.separate_bias();
     for (size_t row = 0; row < count; ++row, output += output_stride) {
       for (size_t at = 0; bias != nullptr && at < columns; at += simd::kLanes)

@@ -31,6 +31,7 @@ class QuantizedMatrix {
   /// The panel that holds `column`.
   std::byte* panel(size_t column) const { return panels_.data() + (column / kPanelColumns * panel_bytes()); }
 
+  /// No value may be -128.
   void set_column(size_t column, const int8_t* values, float scale);
   /// Fills `values`, and gives their scale.
   float read_column(size_t column, int8_t* values) const;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/quantize.h"
-#include "kernels/quantized_matrix.h"
+#include "kernels/packed_matrix.h"
 
 namespace torchlet::kernels {
 
@@ -12,15 +11,18 @@ class QuantizedRows {
   /// `stride` is between rows, in elements.
   QuantizedRows(size_t rows, size_t depth, const float* input, size_t stride);
 
-  /// Multiplies `rows` rows from `first_row` by `columns` columns from `first_column`, which starts a panel.
-  void multiply(size_t first_row, size_t rows, const QuantizedMatrix& matrix, size_t first_column, size_t columns,
-                float* output, size_t output_stride) const;
+  /// How many rows `multiply` should be given at a time.
+  static size_t tile_rows();
+  /// Multiplies `rows` rows from `first_row` by a quantized matrix, without its bias. `thread` is `parallel_for`'s.
+  void multiply(size_t first_row, size_t rows, const PackedMatrix& matrix, float* output, size_t output_stride,
+                size_t thread) const;
 
  private:
   size_t row_bytes_;
   /// int8 for a processor with a dot product of bytes, and otherwise int16.
   Buffer values_;
   Buffer quantizations_;
+  Buffer scratch_;
 };
 
 }  // namespace torchlet::kernels

@@ -75,7 +75,7 @@ Contents prepare(const Assignment& assignment, const SavedWeights& saved, bool i
   if (is_saved_as_int8(assignment, saved)) {
     return {{},
             QuantizedWeight::from_parts(io::read_copy(saved.part(source, 0), DType::kInt8),
-                                        io::read_copy(saved.part(source, 1), DType::kFloat32))};
+                                        io::read_copy(saved.part(source, 1), DType::kFloat32), source.key)};
   }
   const std::optional<int> channel_dim = QuantizedWeight::channel_dim_of(assignment.target);
   TORCHLET_CHECK(!channel_dim || source.value.to_tensor().dtype() != DType::kInt8,

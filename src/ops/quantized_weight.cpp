@@ -84,12 +84,14 @@ std::optional<int> QuantizedWeight::channel_dim_of_parts(const Tensor& values, c
   return {};
 }
 
-Ref<QuantizedWeight> QuantizedWeight::from_parts(const Tensor& values, const Tensor& scales) {
+Ref<QuantizedWeight> QuantizedWeight::from_parts(const Tensor& values, const Tensor& scales, std::string_view name) {
   const int channel_dim = channel_dim_of_parts(values, scales).value_or(0);
   const Tensor rows = turned(values, channel_dim);
   Ref<QuantizedWeight> result = make_ref<QuantizedWeight>(rows.size(0), rows.size(1), channel_dim);
   QuantizedMatrix& matrix = result->matrix_.emplace(result->depth_, result->channels_);
   const Dense<int8_t> bytes(rows);
+  TORCHLET_CHECK(std::memchr(bytes.data(), INT8_MIN, rows.nbytes()) == nullptr,
+                 "'{}' holds -128, but a quantized weight's values must be from -127 to 127", name);
   const Dense<float> steps(scales);
   for (size_t channel = 0; channel < result->channels_; ++channel)
     matrix.set_column(channel, bytes.data() + (channel * result->depth_), steps[channel]);
@@ -108,7 +110,7 @@ std::tuple<Tensor, Tensor> QuantizedWeight::to_parts(int channel_dim) {
 
 Ref<QuantizedWeight> QuantizedWeight::narrow(size_t first, size_t count) {
   const auto [values, scales] = to_parts(0);
-  return from_parts(ops::narrow(values, 0, first, count), ops::narrow(scales, 0, first, count));
+  return from_parts(ops::narrow(values, 0, first, count), ops::narrow(scales, 0, first, count), "weight");
 }
 
 void QuantizedWeight::store_in(const Tensor& weight) {

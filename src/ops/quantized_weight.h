@@ -23,8 +23,8 @@ class QuantizedWeight final : public Storage::Source {
 
   /// Rounds a matrix that it can hold. Throws, with `name`, if there is a NaN or an infinity.
   static Ref<QuantizedWeight> from_floats(const Tensor& weight, int channel_dim, std::string_view name);
-  /// From what `to_parts` gave.
-  static Ref<QuantizedWeight> from_parts(const Tensor& values, const Tensor& scales);
+  /// From what `to_parts` gave. Throws, with `name`, if a value is -128.
+  static Ref<QuantizedWeight> from_parts(const Tensor& values, const Tensor& scales, std::string_view name);
   /// The dimension of the channels that `scales` is for, if the two have the dtypes and shapes that `to_parts` gives.
   static std::optional<int> channel_dim_of_parts(const Tensor& values, const Tensor& scales);
 

@@ -267,6 +267,12 @@ describe('saving and loading', () => {
     expect(run(model)).toEqual(output);
   });
 
+  test('a value of -128, which processors multiply differently, is refused', () => {
+    const model = torch.quantize_dynamic(new nn.Linear(2, 1, false));
+    const state = { weight: torch.tensor(Int8Array.of(5, -128)).view(1, 2), 'weight.scale': torch.ones(1, 1) };
+    expect(() => model.load_state_dict(state)).toThrow(/'weight' holds -128/);
+  });
+
   // The format must open for ever: never write this file again.
   test('a file from the first release still loads', async () => {
     const float = new Tagger();

@@ -21,6 +21,8 @@ describe('Linear', () => {
     [5, 33, 23],
     [7, 100, 61],
     [4, 1500, 400],
+    [8, 9, 4],
+    [11, 1500, 189],
     [301, 40, 13],
   ])('%i rows of %i to %i are the product of the rounded factors', (rows, inputs, outputs) => {
     for (const bias of [true, false]) {

@@ -28,6 +28,29 @@ std::array<IdleBlock*, (kLargestPooled / kAlignment) + 1> idle_blocks;
 size_t idle_bytes = 0;
 Recycler* recycler = nullptr;
 
+// The large blocks freed lately outside any recycler's work, such as its results. They go as soon as malloc is needed.
+constexpr size_t kMostSpareBlocks = 16;
+constexpr size_t kMostSpareBytes = size_t{64} << 20;
+[[clang::no_destroy]] Recycler spares;
+size_t spare_blocks = 0;
+size_t spare_total = 0;
+
+void free_spares() {
+  spares.free_older_than(UINT64_MAX);
+  spare_blocks = spare_total = 0;
+}
+
+void* take_spare(size_t bytes) {
+  void* block = spares.take(bytes);
+  if (block == nullptr) {
+    free_spares();
+  } else {
+    --spare_blocks;
+    spare_total -= bytes;
+  }
+  return block;
+}
+
 size_t size_class(size_t bytes) { return (bytes + kAlignment - 1) / kAlignment; }
 
 void free_idle_blocks() {
@@ -45,6 +68,7 @@ void* ask_system(size_t bytes) {
 
 [[gnu::noinline]] void* allocate_fresh(size_t bytes) {
   void* block = recycler != nullptr && bytes > kLargestPooled ? recycler->take(bytes) : nullptr;
+  if (block == nullptr) block = take_spare(bytes);
   if (block == nullptr) block = ask_system(bytes);
   if (block == nullptr) {
     if (recycler != nullptr) recycler->free_older_than(UINT64_MAX);
@@ -60,9 +84,16 @@ void* ask_system(size_t bytes) {
     recycler->give(block, bytes);
     return;
   }
-  std::free(block);
+
   // Starting afresh keeps sizes that are no longer in use from holding the whole allowance.
-  if (bytes <= kLargestPooled) free_idle_blocks();
+  if (bytes <= kLargestPooled) {
+    std::free(block);
+    free_idle_blocks();
+    return;
+  }
+  spares.give(block, bytes);
+  spare_total += bytes;
+  if (++spare_blocks > kMostSpareBlocks || spare_total > kMostSpareBytes) free_spares();
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ Tensors optimise(Graph& graph, const Values& state, const Passes& passes) {
   if (passes.fuse_activations) fuse_activations(rewriter);
   if (passes.pack_products) pack_products(rewriter);
   if (passes.fuse_products) fuse_products(rewriter);
+  if (passes.drop_copies) drop_repeats(rewriter, Aliases(graph, state));
 
   put_in_written_state(rewriter, state);
   for (Node& node : graph.nodes) {

@@ -15,6 +15,8 @@ void drop_in_place_forms(Rewriter& rewriter);
 void drop_unread_results(Rewriter& rewriter);
 /// Folds constants and drops copies.
 void simplify(Rewriter& rewriter, const Aliases& aliases, const Passes& passes);
+/// Makes one call of those that repeat each other. It goes last, since a value with two readers cannot be fused.
+void drop_repeats(Rewriter& rewriter, const Aliases& aliases);
 
 // convolution_passes.cpp
 

@@ -62,6 +62,30 @@ void fold(Rewriter& rewriter, Node& node) {
   node.op.clear();
 }
 
+bool is_same(const Source& first, const Source& second) {
+  if (first.from != second.from || !std::ranges::equal(first.items, second.items, is_same)) return false;
+  // 1, 1.0 and true are equal, but give different dtypes; and 0.0 equals -0.0.
+  return !first.is_constant() || (first.value.kind() == second.value.kind() && first.value == second.value &&
+                                  first.value.repr() == second.value.repr());
+}
+
+bool is_same_call(const Node& first, const Node& second) {
+  return first.op == second.op && first.target == second.target &&
+         std::ranges::equal(first.arguments, second.arguments, [](const auto& left, const auto& right) {
+           return left.first == right.first && is_same(left.second, right.second);
+         });
+}
+
+// Two calls of it with the same arguments can be one. A view sees every write, as its twin would.
+bool can_be_shared(Node& node, const Aliases& aliases) {
+  if (node.outputs.size() != 1 || node.outputs[0] == kNoRegister) return false;
+  if (node.is_one_of(" slice select permute transpose unsqueeze ")) return true;
+  bool is_steady = Aliases::makes_new_tensor(node) && node.op != "sym_size" && !aliases.is_written(node.outputs[0]) &&
+                   !aliases.is_returned(node.outputs[0]);
+  node.for_each_register([&](const Source& source) { is_steady &= !aliases.is_written(source.from); });
+  return is_steady;
+}
+
 }  // namespace
 
 void drop_in_place_forms(Rewriter& rewriter) {
@@ -111,6 +135,38 @@ void simplify(Rewriter& rewriter, const Aliases& aliases, const Passes& passes) 
     }
   }
   rewriter.finish_pass(passes.fold_constants);
+}
+
+void drop_repeats(Rewriter& rewriter, const Aliases& aliases) {
+  Graph& graph = rewriter.graph();
+  // Other in-place ops may change a view's shape, which its twin would not see.
+  const auto may_reshape = [](const Node& node) {
+    return !node.branches.empty() || (node.mutates() && !node.is_one_of(" copy_ add_ mul_ index_put_ masked_fill_ "));
+  };
+  if (std::ranges::any_of(graph.nodes, may_reshape)) return;
+
+  // Each register's latest readers. Looking further back would take a time that grows with their square.
+  constexpr size_t kMostCandidates = 16;
+  std::vector<std::vector<Node*>> readers(static_cast<size_t>(graph.register_count));
+  rewriter.survey();
+  for (Node& node : graph.nodes) {
+    rewriter.apply_replacements(node);
+    const Source* input = node.find("input");
+    if (input == nullptr || input->from == kNoRegister || !input->value.is_tensor() || !can_be_shared(node, aliases))
+      continue;
+    // The caller may free or reshape one result, and go on using another.
+    if (std::ranges::count(graph.outputs.items, node.outputs[0], &Source::from) > 0) continue;
+
+    std::vector<Node*>& earlier = readers[input->from];
+    const auto twin = std::ranges::find_if(earlier, [&](const Node* other) { return is_same_call(*other, node); });
+    if (twin != earlier.end()) {
+      rewriter.replace(node, {.value = input->value, .from = (*twin)->outputs[0]});
+      continue;
+    }
+    if (earlier.size() == kMostCandidates) earlier.erase(earlier.begin());
+    earlier.push_back(&node);
+  }
+  rewriter.finish_pass(false);
 }
 
 }  // namespace torchlet::graph

@@ -12,17 +12,32 @@ namespace {
 
 using kernels::kMaxInputs;
 
-// Small float tensors of one shape, all in order in memory: most calls, and the ones where overhead shows.
-bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>& pointers) {
+// A number, once for each element of a small tensor, and a vector more for the loop to read past.
+constexpr int64_t kMostRepeats = 1024;
+using Repeats = std::array<float, kMostRepeats + simd::kLanes>;
+
+// Small float tensors of one shape, dense and in one order in memory, and perhaps a number after the first: most calls,
+// and the ones where overhead shows.
+bool gather_plain_floats(Operands operands, std::array<const void*, kMaxInputs>& pointers, Repeats* repeats) {
   const Tensor& first = operands.begin()->tensor;
   size_t count = 0;
   for (const Operand& operand : operands) {
     const Tensor& tensor = operand.tensor;
-    if (!tensor.defined() || tensor.dtype() != DType::kFloat32 || !tensor.is_contiguous() ||
-        tensor.storage().source() != nullptr || (count > 0 && tensor.shape() != first.shape())) {
+    if (!tensor.defined()) {
+      if (count == 0 || repeats == nullptr || first.numel() > kMostRepeats) return false;
+      const simd::Float4 number = simd::splat(operand.number.to<float>());
+      for (size_t at = 0; at < static_cast<size_t>(first.numel()); at += simd::kLanes)
+        simd::store(&(*repeats)[at], number);
+      pointers[count++] = std::exchange(repeats, nullptr);
+      continue;
+    }
+    if (tensor.dtype() != DType::kFloat32 || !tensor.is_contiguous() ||
+        (count > 0 && tensor.shape() != first.shape())) {
       return false;
     }
-    pointers[count++] = tensor.data<float>();
+    const bool is_in_order = tensor.storage().source() == nullptr && first.storage().source() == nullptr;
+    pointers[count] = is_in_order ? static_cast<const void*>(tensor.data<float>()) : hidden_elements(tensor, first);
+    if (pointers[count++] == nullptr) return false;
   }
   constexpr int64_t kWorthSharing = 32768;
   return first.numel() < kWorthSharing;
@@ -92,9 +107,15 @@ DType promoted_dtype(std::span<const Operand> operands) {
 Tensor elementwise(const Formula& formula, Operands operands, const kernels::FloatParameters& parameters) {
   const bool gives_bool = formula.result == Formula::Result::kBool;
   std::array<const void*, kMaxInputs> pointers;
-  if (formula.floats != nullptr && !formula.has_condition && gather_plain_floats(operands, pointers)) [[likely]] {
-    Tensor result = Tensor::empty(operands.begin()->tensor.shape(), gives_bool ? DType::kBool : DType::kFloat32);
-    formula.floats(static_cast<size_t>(result.numel()), pointers.data(), result.storage().mutable_data(), &parameters);
+  Repeats repeats;
+  if (formula.floats != nullptr && !formula.has_condition && gather_plain_floats(operands, pointers, &repeats))
+      [[likely]] {
+    const Tensor& first = operands.begin()->tensor;
+    const DType dtype = gives_bool ? DType::kBool : DType::kFloat32;
+    const bool is_hidden = first.storage().source() != nullptr;
+    Tensor result = is_hidden ? empty_for({first}, first.shape(), dtype) : Tensor::empty(first.shape(), dtype);
+    formula.floats(static_cast<size_t>(result.numel()), pointers.data(),
+                   is_hidden ? hidden_elements(result, first) : result.storage().mutable_data(), &parameters);
     return result;
   }
 

@@ -152,6 +152,14 @@ kernels::Array repeated(void* element, DType dtype, int rank) {
 
 bool is_channels_last(const Tensor& tensor) { return hidden_order(tensor) != nullptr; }
 
+std::byte* hidden_elements(const Tensor& tensor, const Tensor& model) {
+  const ChannelsLast* own = hidden_order(tensor);
+  const ChannelsLast* other = hidden_order(model);
+  const bool is_alike = own != nullptr && other != nullptr && own->channels == other->channels &&
+                        own->positions == other->positions && own->dtype == tensor.dtype();
+  return is_alike && tensor.covers_storage() ? own->buffer.data() : nullptr;
+}
+
 Tensor empty_channels_last(const Dims& shape, DType dtype) {
   const int64_t positions = shape.slice(2).product();
   if (shape[0] <= 0 || shape[1] <= 1 || positions <= 1) return Tensor::empty(shape, dtype);

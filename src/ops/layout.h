@@ -32,6 +32,9 @@ kernels::Array repeated(void* element, DType dtype, int rank);
 /// True if the tensor's storage is in a hidden channels-last order.
 bool is_channels_last(const Tensor& tensor);
 
+/// Where the elements are, if they fill a storage that is in the same hidden order as `model`'s; otherwise null.
+std::byte* hidden_elements(const Tensor& tensor, const Tensor& model);
+
 /// An uninitialised [batch, channels, ...] tensor that looks row-major and is stored channels-last.
 Tensor empty_channels_last(const Dims& shape, DType dtype = DType::kFloat32);
 /// An uninitialised row-major tensor, stored channels-last if `model` is. The two have the same rank.

@@ -1,4 +1,4 @@
-// The allocator behind tensors and their bookkeeping. It recycles small blocks, so a steady `forward` calls no malloc.
+// The allocator behind tensors and their bookkeeping. It recycles blocks, so a steady `forward` calls no malloc.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ void* allocate(size_t bytes);
 /// Takes back a block. `bytes` is what it was allocated with.
 void release(void* block, size_t bytes) noexcept;
 
-/// Keeps the large blocks that one kind of work frees, for its next run. The pool itself keeps only small ones.
+/// Keeps the large blocks that one kind of work frees, for its next run. The pool itself keeps only the last few.
 class Recycler {
  public:
   /// While one of these lives, large blocks come from the recycler and go back to it.

@@ -1,5 +1,6 @@
 // The optimiser of exported programs, on those that `tests/programs/export.py` made to tempt it.
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 
 #include "support.h"
@@ -17,9 +18,10 @@ extern "C" void* malloc(size_t bytes) {
   return emscripten_builtin_malloc(bytes);
 }
 
-extern "C" void* aligned_alloc(size_t alignment, size_t bytes) {
+extern "C" int posix_memalign(void** block, size_t alignment, size_t bytes) {
   ++allocations;
-  return emscripten_builtin_memalign(alignment, bytes);
+  *block = emscripten_builtin_memalign(alignment, bytes);
+  return *block != nullptr ? 0 : ENOMEM;
 }
 
 namespace torchlet::graph {
@@ -105,6 +107,11 @@ TEST(Optimiser, DropsCopiesThatNothingCouldMiss) {
     EXPECT_LT(count("tempt_copies", only(&Passes::drop_copies), op), count("tempt_copies", kNone, op)) << op;
 }
 
+TEST(Optimiser, MakesOneCallOfTwoThatAreTheSame) {
+  EXPECT_EQ(count("tempt_convolutions", kNone, "select"), 5);
+  EXPECT_EQ(count("tempt_convolutions", only(&Passes::drop_copies), "select"), 4);
+}
+
 TEST(Optimiser, FoldsABatchNormIntoAConvolutionThatNothingElseReads) {
   expect_unchanged_by(&Passes::fold_batch_norm);
   const Passes passes = only(&Passes::fold_batch_norm);
@@ -162,6 +169,17 @@ TEST(ExportedProgram, ASteadyForwardCallsNoMalloc) {
       EXPECT_EQ(in_all, when_warm) << form;
     }
   }
+}
+
+TEST(ExportedProgram, LargeResultsNeedNoMallocEither) {
+  const auto program = open("dynamic_number", {});
+  const Values arguments = {ones({9}), 20'000};
+  for (int call = 0; call < 3; ++call) program->forward(arguments);
+  const int when_warm = allocations;
+
+  for (int call = 0; call < 10; ++call) program->forward(arguments);
+  const int in_all = allocations;
+  EXPECT_EQ(in_all, when_warm);
 }
 
 }  // namespace

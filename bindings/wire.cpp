@@ -124,7 +124,10 @@ class Writer {
 
   // JavaScript never learns of these handles if writing fails.
   void release_new_handles() const {
-    for (const int32_t handle : new_handles_) release_tensor(handle);
+    for (const int32_t handle : new_handles_) {
+      if (handle > 0) release_tensor(handle);
+      if (handle < 0) release_module(-handle);
+    }
   }
 
  private:
@@ -132,11 +135,13 @@ class Writer {
     reply.push_back(static_cast<int64_t>(static_cast<uint64_t>(kind) | (uint64_t{payload} << 32U)));
   }
 
+  void make_room_for_handle() { new_handles_.reserve(std::bit_ceil(std::max<size_t>(new_handles_.size() + 1, 4))); }
+
   void write_tensor(const Value& value) {
     const bool is_only_here = value.object()->references() == 1;
     Tensor tensor = value.to_tensor();
     const int32_t known = tensor.host_handle();
-    new_handles_.reserve(new_handles_.size() < 4 ? 4 : std::bit_ceil(new_handles_.size() + 1));
+    make_room_for_handle();
     const int32_t handle = export_tensor(std::move(tensor), is_only_here ? Identity::kShared : identity_);
     if (handle != known) new_handles_.push_back(handle);
     head(Kind::kTensor, handle);
@@ -156,13 +161,18 @@ class Writer {
   }
 
   // The class's name lets JavaScript wrap a module that it has not seen.
-  static void write_module(const nn::ModulePtr& module) {
+  void write_module(const nn::ModulePtr& module) {
     const nn::Layer* layer = module->as<nn::Layer>();
-    head(Kind::kModule, export_module(module));
+    const int32_t known = module->host_handle;
+    make_room_for_handle();
+    const int32_t handle = export_module(module);
+    if (handle != known) new_handles_.push_back(-handle);
+    head(Kind::kModule, handle);
     write_text(layer != nullptr ? layer->kind().name : module->name());
   }
 
   Identity identity_;
+  // A module's is negated.
   Vector<int32_t> new_handles_;
 };
 

@@ -4,7 +4,9 @@
 #include <unzip.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
+#include <new>
 
 #include "io/limits.h"
 #include "tensor/error.h"
@@ -43,6 +45,11 @@ long seek(voidpf opaque, voidpf /*stream*/, ZPOS64_T offset, int origin) {
   return 0;
 }
 
+// minizip reports an allocation that failed as it does a damaged file, so only `errno` tells them apart.
+void check_had_memory() {
+  if (errno == ENOMEM) throw std::bad_alloc();
+}
+
 unzFile open_directory(Cursor& cursor) {
   zlib_filefunc64_def functions = {
       .zopen64_file = [](voidpf opaque, const void*, int) { return opaque; },
@@ -53,6 +60,7 @@ unzFile open_directory(Cursor& cursor) {
       .zerror_file = [](voidpf, voidpf) { return 1; },
       .opaque = &cursor,
   };
+  errno = 0;
   return unzOpen2_64("", &functions);
 }
 
@@ -70,7 +78,9 @@ Region current_entry(unzFile directory, const Ref<File>& file) {
   const bool is_deflated = info.compression_method == Z_DEFLATED;
   TORCHLET_CHECK((info.flag & kEncryptedFlag) == 0 && (is_deflated || info.compression_method == 0),
                  "'{}' is encrypted, or compressed by a method other than deflate: unpack it and zip it plainly", name);
+  errno = 0;
   if (unzOpenCurrentFile2(directory, nullptr, nullptr, /*raw=*/1) != UNZ_OK) {
+    check_had_memory();
     fail_damaged(format("the header of '{}' does not match the ZIP directory", name));
   }
 
@@ -89,6 +99,7 @@ Region current_entry(unzFile directory, const Ref<File>& file) {
 Zip::Zip(const Ref<File>& file) {
   Cursor cursor{*file};
   const std::unique_ptr<void, int (*)(unzFile)> directory(open_directory(cursor), unzClose);
+  check_had_memory();
   TORCHLET_CHECK(directory,
                  "the file is incomplete (truncated): it is a ZIP archive whose {} bytes end with no directory",
                  file->size());

@@ -10,6 +10,7 @@ import { read_lent_file, write_lent_bytes } from './lent_files.js';
 import type { Module } from './module.js';
 import { wrapper_with } from './module_state.js';
 import { attach, type Core, refresh_views } from './runtime.js';
+import { shown } from './shown.js';
 import { can_use_threads, start_workers } from './threads.js';
 
 /** What `init_sync` starts from. */
@@ -60,17 +61,18 @@ function check_options(caller: string, options: InitOptions, names: string[]): v
   const refuse = (message: string): never => {
     throw new TypeError(`${caller}: ${message}`);
   };
+  if (typeof options !== 'object' || !options) refuse(`the options must be an object, got ${shown(options)}`);
   const unknown_name = Object.keys(options).find((name) => !names.includes(name));
   if (unknown_name !== undefined) refuse(`unknown argument '${unknown_name}'; the arguments are ${names.join(', ')}`);
 
   const { simd = 'plain', threads = 1, max_memory = Infinity } = options;
-  if (!['plain', 'relaxed'].includes(simd)) refuse(`argument 'simd' must be 'relaxed' or 'plain', got ${simd}`);
+  if (!['plain', 'relaxed'].includes(simd)) refuse(`argument 'simd' must be 'relaxed' or 'plain', got ${shown(simd)}`);
   if (simd === 'relaxed' && !has_relaxed_simd()) refuse("argument 'simd' is 'relaxed', which this engine lacks");
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
-    refuse(`argument 'threads' must be a whole number from 1 to ${MOST_THREADS}, got ${threads}`);
+    refuse(`argument 'threads' must be a whole number from 1 to ${MOST_THREADS}, got ${shown(threads)}`);
   }
   if (typeof max_memory !== 'number' || !(max_memory >= 2 * INITIAL_PAGES * PAGE_BYTES)) {
-    refuse(`argument 'max_memory' must be at least ${2 * INITIAL_PAGES * PAGE_BYTES} bytes, got ${max_memory}`);
+    refuse(`argument 'max_memory' must be at least ${2 * INITIAL_PAGES * PAGE_BYTES} bytes, got ${shown(max_memory)}`);
   }
 }
 

@@ -35,7 +35,8 @@ export function check_index(container: Module, index: number, length: number): n
 export function items_of(container: Module, given: unknown, argument: string): unknown[] {
   const is_named = is_plain_object(given) && Object.keys(given).join() === argument;
   const items: unknown = (is_named ? given[argument] : given) ?? [];
-  if (typeof items === 'object' && Symbol.iterator in items!) return [...(items as Iterable<unknown>)];
+  const is_list = typeof items === 'object' && Symbol.iterator in items! && !ArrayBuffer.isView(items);
+  if (is_list) return [...(items as Iterable<unknown>)];
   throw new TypeError(`${host._name(container)}: argument '${argument}' must be an array`);
 }
 

@@ -1,5 +1,6 @@
 #include "nn/recurrent.h"
 
+#include "nn/layer_count.h"
 #include "ops/indexing.gen.h"
 
 namespace torchlet::nn {
@@ -30,12 +31,10 @@ ops::RecurrentState reordered(const ops::RecurrentState& state, const Tensor& or
 }  // namespace
 
 void RNNBase::build() {
-  constexpr int64_t kMostLayers = 1024;
   const RecurrentMode mode = mode_of(kind(), fields());
   const int64_t input_size = option_at_least("input_size", 1);
   const int64_t hidden_size = option_at_least("hidden_size", 1);
-  const int64_t layers = option_at_least("num_layers", 1);
-  TORCHLET_CHECK(layers <= kMostLayers, "num_layers must be at most {}, got {}", kMostLayers, layers);
+  const int64_t layers = checked_layer_count("num_layers", option_at_least("num_layers", 1));
   const int64_t projected = mode == RecurrentMode::kLstm ? option_at_least("proj_size", 0) : 0;
   TORCHLET_CHECK(projected < hidden_size, "proj_size must be less than hidden_size ({}), got {}", hidden_size,
                  projected);

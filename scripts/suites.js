@@ -4,6 +4,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { BUILD } from './build.js';
+import { NODE_FLAGS } from './engines.js';
 import { npm_program, ROOT } from './run.js';
 
 /** @typedef {{ passed: number, failed: number, skipped?: number }} Counts */
@@ -29,6 +30,14 @@ export function run_suite(program, args, count) {
   }
   return { ...counts, failed: Math.max(counts.failed, status === 0 && counts.passed > 0 ? 0 : 1) };
 }
+
+/** @param {string} program What Emscripten made of GoogleTest and the tests. */
+export const run_cpp_tests = (program) =>
+  run_suite(process.execPath, [...NODE_FLAGS, program, '--gtest_brief', `--gtest_output=json:${REPORT}`], (report) => ({
+    passed: report.tests - report.failures - report.disabled,
+    failed: report.failures,
+    skipped: report.disabled,
+  }));
 
 /** @param {string[]} args */
 export const run_vitest = (args) =>

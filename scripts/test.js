@@ -3,20 +3,12 @@
 import { join } from 'node:path';
 
 import { BUILD, build_package, VARIANTS } from './build.js';
-import { find_chromium, find_firefox, HOW_TO_GET_CHROMIUM, HOW_TO_GET_FIREFOX, NODE_FLAGS } from './engines.js';
-import { print_totals, REPORT, run_suite, run_vitest } from './suites.js';
+import { find_chromium, find_firefox, HOW_TO_GET_CHROMIUM, HOW_TO_GET_FIREFOX } from './engines.js';
+import { print_totals, run_cpp_tests, run_vitest } from './suites.js';
 
 await build_package({ other_targets: VARIANTS.map((name) => `tests-${name}`) });
 
-const suites = VARIANTS.map((name) => {
-  const program = join(BUILD, 'tests', 'cpp', `tests-${name}.cjs`);
-  const args = [...NODE_FLAGS, program, '--gtest_brief', `--gtest_output=json:${REPORT}`];
-  return run_suite(process.execPath, args, (report) => ({
-    passed: report.tests - report.failures - report.disabled,
-    failed: report.failures,
-    skipped: report.disabled,
-  }));
-});
+const suites = VARIANTS.map((name) => run_cpp_tests(join(BUILD, 'tests', 'cpp', `tests-${name}.cjs`)));
 suites.push(run_vitest([]));
 
 for (const [path, advice] of [

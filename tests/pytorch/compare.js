@@ -67,7 +67,7 @@ function stale_differences(names, is_everything, seen) {
 }
 
 /** Compares the named ops and layers, or all of them if none is named. Gives the counts of cases. */
-export async function compare(requested) {
+export async function compare(requested, variants = VARIANTS) {
   const offered = new Set([...OFFERED].map(name_of));
   const is_everything = requested.length === 0;
   const wanted = is_everything ? [...offered].sort() : [...new Set(requested.map(name_of))];
@@ -80,7 +80,7 @@ export async function compare(requested) {
 
   const names = wanted.filter(is_recorded);
   const family_files = families.filter(is_recorded).map((source) => paths.get(source));
-  const builds = VARIANTS.map(start_replaying);
+  const builds = variants.map(start_replaying);
   const totals = { passed: 0, failed: 0, deliberate: 0 };
   const seen = new Set();
   const without_cases = [];

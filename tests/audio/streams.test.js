@@ -53,7 +53,7 @@ describe.each(Object.entries(CUTS))('%s', (_, cuts) => {
   ])('resampling from %i to %i is that of the whole signal', (from, to) => {
     const signal = torch.randn(2, LENGTH);
     const resampler = new audio.StreamingResample(from, to);
-    for (const _ of ['first stream', 'next stream']) {
+    for (let streams = 0; streams < 2; streams += 1) {
       const body = stream(signal, (piece) => resampler.forward(piece));
       expect_close(torch.cat([body, resampler.flush()], 1), audio.resample(signal, from, to));
     }

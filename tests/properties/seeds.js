@@ -1,4 +1,4 @@
-// Seeded randomness for the property tests. TORCHLET_SEEDS=100 tries a hundred times as many seeds, in Node.
+// Seeded randomness for the property tests. In Node, TORCHLET_SEEDS=5 tries five times as many seeds.
 import * as torch from 'torchlet';
 
 const SEEDS_FACTOR = Number(globalThis.process?.env?.TORCHLET_SEEDS ?? 1);

@@ -109,7 +109,10 @@ export function melscale_fbanks(
   return filter_bank('melscale_fbanks', { ...settings, n_stft: settings.n_freqs });
 }
 
-export interface MelScale extends Readonly<Required<MelScaleOptions>> {}
+export interface MelScale extends Readonly<Required<MelScaleOptions>> {
+  /** Where the highest filter ends, in Hz. */
+  readonly f_max: number;
+}
 
 /** `torchaudio.transforms.MelScale`. */
 export class MelScale extends nn.Module {

@@ -1,4 +1,7 @@
 // Shows the part that the address names. A part's code is downloaded when it is first shown.
+import '@fontsource-variable/bricolage-grotesque/opsz.css';
+import '@fontsource-variable/jetbrains-mono/wght.css';
+
 import { code_panel } from './ui/code_panel.ts';
 import { element, find } from './ui/elements.ts';
 import type { Part } from './ui/part.ts';

@@ -19,8 +19,6 @@ import type { Weights } from './weights.ts';
 import { get_weights } from './weights_view.ts';
 import worklet_source from './worklet.ts?raw';
 
-const HINT = 'Choose a source, or drop an audio file.';
-
 /** Aborting it stops the sound, and releases the microphone. */
 let playing: AbortController | undefined;
 const stop = (): void => playing?.abort();
@@ -37,12 +35,15 @@ async function start(stage: HTMLElement): Promise<void> {
   async function start_playing(button: HTMLElement, source: Source, name: string): Promise<void> {
     if (button.matches(':disabled')) return;
     stop();
+    // Until the first frame, the browser may be asking for permission, or lack an audio device.
+    const tracks = new Tracks(find(stage, '.tracks'), 'vad' in weights, 'Waiting for the browser’s audio…');
     const { signal } = (playing = new AbortController());
     signal.addEventListener('abort', () => {
       node = undefined;
       button.ariaPressed = 'false';
       stop_button.ariaDisabled = 'true';
       status.clear();
+      tracks.rest();
     });
     const fail = (error: unknown): void => {
       if (signal.aborted) return;
@@ -54,7 +55,6 @@ async function start(stage: HTMLElement): Promise<void> {
     stop_button.ariaDisabled = 'false';
     switches.set_muted(source === microphone);
     if (source === microphone) status.say('The sound is off, so that it cannot howl. Put on headphones to hear it.');
-    const tracks = new Tracks(find(stage, '.tracks'), 'vad' in weights);
     const on_message = (frame: Frame): void => tracks.add(frame);
     const meter = start_meter(find(stage, '.figures'));
     const on_timing = (timing: audio.Timing): void => node && meter(timing, node.latency);
@@ -75,7 +75,7 @@ async function start(stage: HTMLElement): Promise<void> {
     await get_weights(stage, weights, prepare);
     for (const button of buttons) button.disabled = false;
     switches.offer_gtcrn('gtcrn' in weights);
-    new Tracks(find(stage, '.tracks'), 'vad' in weights, HINT);
+    new Tracks(find(stage, '.tracks'), 'vad' in weights).rest();
   }
 
   clip_button.addEventListener('click', () => start_playing(clip_button, noisy_clip, 'The clip'));

@@ -45,24 +45,32 @@ export class Tracks {
   #after = new Spectrogram();
   #chances = new Float32Array(COLUMNS);
   #speech = plot(this.#draw_speech(), 'The chance of speech over time', TIMES, CHANCES);
+  #hint = element('p');
   #is_stale = false;
 
-  /** Replaces what is in `root` with empty tracks. */
+  /** Replaces what is in `root` with empty tracks, which show `hint` until a frame comes. */
   constructor(root: HTMLElement, has_speech: boolean, hint = '') {
     const track = (name: string, title: string, ...children: HTMLElement[]): HTMLElement =>
       element('div', { class: `track ${name}` }, element('h3', {}, title), ...children);
     const spectrogram = (name: string, { canvas }: Spectrogram): HTMLElement =>
       plot(canvas, `The spectrogram ${name} denoising`, [], FREQUENCIES);
-    const note = (text: string): HTMLElement => element('p', {}, text);
+    const absence = element('p', {}, has_speech ? '' : 'This needs Silero VAD’s weights.');
+    this.#hint.textContent = hint;
 
     root.replaceChildren(
-      track('before', 'Before', spectrogram('before', this.#before), note(hint)),
+      track('before', 'Before', spectrogram('before', this.#before), this.#hint),
       track('after', 'After', spectrogram('after', this.#after)),
-      track('speech', 'Speech', this.#speech, note(has_speech ? '' : 'This needs Silero VAD’s weights.')),
+      track('speech', 'Speech', this.#speech, absence),
     );
   }
 
+  /** No frames are coming. Those that came stay on show. */
+  rest(): void {
+    this.#hint.textContent = 'Choose a source, or drop an audio file.';
+  }
+
   add({ before, after, speech = 0 }: Frame): void {
+    this.#hint.remove();
     this.#before.add(before);
     this.#after.add(after);
     this.#chances.copyWithin(0, 1)[COLUMNS - 1] = speech;

@@ -38,5 +38,5 @@ export function code_panel(sources: Record<string, string>): HTMLElement {
     requestAnimationFrame(() => scroll_past_imports(code)); // The first time, it is not yet in the page.
   });
   const heading = element('header', {}, element('h3', {}, 'The code that runs it'), files);
-  return element('aside', { class: 'code-panel', 'aria-label': 'Source code' }, heading, code, path);
+  return element('aside', { class: 'code-panel always-dark', 'aria-label': 'Source code' }, heading, code, path);
 }

@@ -73,5 +73,9 @@ describe.skipIf(has_no_browser)('the demo: its page', () => {
     expect(await is_dark()).toBe(colorScheme === 'dark');
     await page.getByRole('button', { name: 'Dark theme', pressed: colorScheme === 'dark' }).click();
     expect(await is_dark()).toBe(colorScheme !== 'dark');
+
+    // The code is light on dark in both.
+    const code = page.locator('.code-panel .sh__token--identifier').first();
+    expect(await code.evaluate((token) => getComputedStyle(token).color)).toBe('rgb(245, 238, 229)');
   });
 });

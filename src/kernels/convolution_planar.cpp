@@ -59,7 +59,12 @@ void convolve_strided(const float* input, size_t stride, std::span<const size_t>
 bool suits_planar(const Convolution& convolution, size_t groups, bool is_planar) {
   constexpr size_t kLongLine = 4 * kStripPixels;
   const WindowAxis& width = convolution.axes[2];
-  if (convolution.output_channels > groups * kMostOutputs || width.output < kStripPixels) return false;
+  if (width.output < kStripPixels) return false;
+  // With so little to sum, reordering the results would take longer than making them.
+  const size_t depth = convolution.input_channels / groups * count_taps(convolution.axes);
+  if (is_planar && width.stride == 1 && depth <= kLanes) return true;
+
+  if (convolution.output_channels > groups * kMostOutputs) return false;
   if (convolution.input_channels < kLanes) return true;
   // With more channels the other kernels do well, and this one only saves reordering them.
   return is_planar && (width.stride == 1 || width.kernel == 1) && (groups == 1 || width.output >= kLongLine);
@@ -97,7 +102,7 @@ void convolve_planar(const Convolution& convolution, size_t groups, const float*
     for (size_t channel = 0; channel < channels; ++channel) {
       for (size_t next = begin; stride == 1 && next < end; next += kStripPixels) {
         const size_t x = std::min(next, end - kStripPixels);
-        convolve_strip(input + x, offsets, weights + (channel * offsets.size()), biases[channel],
+        convolve_strip(input + x, offsets, weights + (channel * offsets.size()), bias != nullptr ? biases[channel] : 0,
                        output + (channel * positions) + x);
       }
       convolution.epilogue.apply(convolution.output, start + (channel * positions) + begin, end - begin);

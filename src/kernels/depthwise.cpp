@@ -41,29 +41,37 @@ class Depthwise {
     const Buffer zeros = is_three_by_three() ? Buffer::of<float>(line_floats_) : Buffer();
     std::fill_n(zeros.data(), zeros.size(), std::byte{});
 
+    // A long line, which may be the only one, goes in pieces.
+    constexpr int32_t kPiecePixels = 128;
     constexpr uint64_t kMemoryCost = 8;
-    const uint64_t line_cost = (filters_.depth() + kMemoryCost) * width.output * channels_;
-    parallel_for(convolution_.batch * depth.output * height.output, line_cost,
-                 [&](size_t begin, size_t end, size_t thread) {
+    const int32_t piece = is_three_by_three() ? width.output : std::min(width.output, kPiecePixels);
+    const size_t pieces = ((width.output - 1) / piece) + 1;
+    parallel_for(convolution_.batch * depth.output * height.output * pieces,
+                 (filters_.depth() + kMemoryCost) * piece * channels_, [&](size_t item, size_t end, size_t thread) {
                    auto* own = covered.data<CoveredLine>() + (thread * (most_covered + kLineGap));
-                   for (size_t line = begin; line < end; ++line) run_line(line, own, zeros.data<float>());
+                   for (; item < end; ++item) {
+                     const auto x = static_cast<int32_t>(item % pieces * piece);
+                     run_line(item / pieces, x, x + std::min(piece, width_.output - x), own, zeros.data<float>());
+                   }
                  });
   }
 
  private:
-  // `zeros` is a line of them if the filters are for `slide`, and otherwise null.
-  void run_line(size_t line, CoveredLine* covered, const float* zeros) const {
+  // `zeros` is a line of them if the filters are for `slide`, which takes the whole line, and otherwise null.
+  void run_line(size_t line, int32_t begin, int32_t end, CoveredLine* covered, const float* zeros) const {
     const std::span<const CoveredLine> inputs(covered, find_covered_lines(convolution_.axes, line, covered));
     const size_t floats = width_.output * channels_;
     float* output = convolution_.output + (line * floats);
     if (zeros == nullptr) {
-      run_tiles(inputs, output);
+      run_tiles(inputs, begin, end, output);
     } else {
       std::array<const float*, kSide> rows = {zeros, zeros, zeros};
       for (const CoveredLine& input : inputs) rows[input.tap / kSide] = start_of(input);
       for (size_t channel = 0; channel < channels_; channel += kLanes) slide(rows, channel, output + channel);
     }
-    if (!only_clamps_) convolution_.epilogue.apply(convolution_.output, line * floats, floats);
+    if (!only_clamps_)
+      convolution_.epilogue.apply(convolution_.output, (line * floats) + (begin * channels_),
+                                  (end - begin) * channels_);
   }
 
   Float4 clamp(Float4 sum) const { return simd::at_most(simd::at_least(sum, low_), high_); }
@@ -111,11 +119,11 @@ class Depthwise {
     if (is_padded) simd::store(output, clamp(advanced), lanes);
   }
 
-  void run_tiles(std::span<const CoveredLine> inputs, float* output) const {
+  void run_tiles(std::span<const CoveredLine> inputs, int32_t begin, int32_t end, float* output) const {
     constexpr size_t kTileChannels = kTileParts * kPanelColumns;
     const size_t whole = channels_ / kTileChannels * kTileChannels;
-    const auto is_inside = [&](int32_t x) { return x < width_.output && width_.taps(x).count == width_.kernel; };
-    for (int32_t x = 0; x < width_.output;) {
+    const auto is_inside = [&](int32_t x) { return x < end && width_.taps(x).count == width_.kernel; };
+    for (int32_t x = begin; x < end;) {
       float* pixel = output + (x * channels_);
       const bool has_neighbours = is_inside(x) && is_inside(x + kTileParts - 1);
       if (has_neighbours) {

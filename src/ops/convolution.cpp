@@ -62,10 +62,7 @@ class Convolver {
     work_.batch = static_cast<size_t>(shape_[0]);
     work_.input_channels = static_cast<size_t>(input_.shape()[1]);
     work_.output_channels = static_cast<size_t>(shape_[1]);
-    if (!settings_.is_transposed &&
-        kernels::suits_planar(work_, static_cast<size_t>(settings_.groups), stored_order(input_) == Order::kPlanar)) {
-      order_ = Order::kPlanar;
-    }
+    choose_order();
 
     // A residual that is broadcast, or broadcasts the result, is added afterwards.
     const bool adds_later = residual.defined() && residual.shape() != shape_;
@@ -86,6 +83,28 @@ class Convolver {
   }
 
  private:
+  bool is_pointwise() {
+    return std::ranges::all_of(axes(), [](const WindowAxis& axis) {
+      return axis.kernel == 1 && axis.padding == 0 && axis.input == axis.output;
+    });
+  }
+
+  void choose_order() {
+    const auto groups = static_cast<size_t>(settings_.groups);
+    const bool is_one_line = is_pointwise() && input_.numel() > 0;
+    // Only then does a transposed convolution have the filters of a plain one.
+    if (settings_.is_transposed && !(is_one_line && groups == work_.input_channels)) return;
+
+    kernels::Convolution planar = work_;
+    if (is_one_line) {
+      const int32_t positions = axis_size(shape_.slice(2).product());
+      planar.axes = {WindowAxis{}, WindowAxis{}, WindowAxis{.input = positions, .output = positions}};
+    }
+    if (!kernels::suits_planar(planar, groups, stored_order(input_) == Order::kPlanar)) return;
+    work_ = planar;
+    order_ = Order::kPlanar;
+  }
+
   void compute(const Tensor& result) {
     work_.output = floats_of(result);
     if (order_ == Order::kPlanar) {
@@ -220,12 +239,9 @@ class Convolver {
 
   void run_transposed() {
     stage(input_, false);
-    const bool is_pointwise = std::ranges::all_of(axes(), [](const WindowAxis& axis) {
-      return axis.kernel == 1 && axis.padding == 0 && axis.input == axis.output;
-    });
     const Ref<PackedWeights> packed =
-        packed_weights(weight_, is_pointwise ? bias_ : Tensor(), settings_.groups, patch_matrices);
-    if (is_pointwise) {
+        packed_weights(weight_, is_pointwise() ? bias_ : Tensor(), settings_.groups, patch_matrices);
+    if (is_pointwise()) {
       kernels::convolve(work_, packed->groups, {});
     } else {
       kernels::convolve_transposed(work_, packed->groups, Dense<float>(bias_).data());

@@ -73,6 +73,8 @@ test.each([
   ['few channels on long lines', [2, 2, 1100], [6, 1, 7], { padding: 18, dilation: 6, groups: 2 }],
   ['few channels, strided', [2, 3, 9, 101], [2, 3, 3, 3], { padding: 1, stride: 2 }],
   ['few channels in a volume', [1, 2, 5, 4, 35], [3, 2, 2, 2, 2], { dilation: 2 }],
+  ['pointwise from two channels', [2, 2, 7, 9], [11, 2, 1, 1], {}],
+  ['1-d depthwise in several pieces', [1, 9, 601], [9, 1, 5], { padding: 1, stride: 2, groups: 9 }],
   ['few outputs', [1, 9, 13, 15], [3, 9, 3, 3], { padding: 1 }],
   ['5 x 5 depthwise', [1, 43, 7, 13], [43, 1, 5, 5], { padding: 2, groups: 43 }],
   ['strided depthwise on a large map', [1, 70, 64, 63], [70, 1, 3, 3], { padding: 1, stride: 2, groups: 70 }],
@@ -81,6 +83,7 @@ test.each([
 test.each([
   ['in several bands', [2, 6, 19, 21], [6, 20, 4, 4], { padding: 1, stride: 2 }],
   ['grouped and dilated', [1, 6, 300], [6, 30, 7], { stride: 3, dilation: 2, groups: 2 }],
+  ['pointwise and depthwise', [2, 5, 6, 7], [5, 2, 1, 1], { groups: 5 }],
   ['depthwise', [1, 37, 150], [37, 1, 12], { stride: 2, groups: 37 }],
 ])('transposed, %s', (_, input, weight, settings) =>
   expect_right(torch.randn(input), filters(...weight), settings, true),

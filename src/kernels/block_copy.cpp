@@ -95,6 +95,7 @@ RowCopy choose_conversion(const Block& source, const Block& destination) {
     if (to == DType::kFloat32 && from == DType::kInt32) return convert_dense_row<float, int32_t>;
     if (to == DType::kFloat32 && from == DType::kInt64) return convert_dense_row<float, int64_t>;
     if (to == DType::kBool && from == DType::kUInt8) return convert_dense_row<bool, uint8_t>;
+    if (to == DType::kBool && from == DType::kInt32) return convert_dense_row<bool, int32_t>;
     if (to == DType::kBool && from == DType::kFloat32) return convert_dense_row<bool, float>;
     // To and from the int32 and int64 loops, which narrower integers share.
     if (to == DType::kInt32 && from == DType::kUInt8) return convert_dense_row<int32_t, uint8_t>;
@@ -199,6 +200,13 @@ void copy_block(size_t rows, size_t columns, const Block& source, const Block& d
       copy_runs(columns, size, from, source.column_step, to, destination.column_step);
     }
   }
+}
+
+void transpose(size_t rows, size_t columns, const float* input, float* output) {
+  constexpr size_t kFloat = sizeof(float);
+  auto* source = reinterpret_cast<std::byte*>(const_cast<float*>(input));
+  copy_block(columns, rows, {source, DType::kFloat32, kFloat, columns * kFloat},
+             {reinterpret_cast<std::byte*>(output), DType::kFloat32, rows * kFloat, kFloat});
 }
 
 }  // namespace torchlet::kernels

@@ -21,4 +21,7 @@ struct Block {
 /// Copies `rows` × `columns` elements, converting the dtype.
 void copy_block(size_t rows, size_t columns, const Block& source, const Block& destination);
 
+/// Turns dense [rows, columns] floats into [columns, rows].
+void transpose(size_t rows, size_t columns, const float* input, float* output);
+
 }  // namespace torchlet::kernels

@@ -27,6 +27,20 @@ TORCHLET_INLINE void run_floats(size_t count, const void* const* inputs, void* o
   }
 }
 
+template <class Function, size_t... kInput>
+TORCHLET_INLINE void run_bytes(size_t count, const void* const* inputs, void* output,
+                               std::index_sequence<kInput...> /*inputs*/) {
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+  const std::array<const uint8_t*, sizeof...(kInput)> from = {static_cast<const uint8_t*>(inputs[kInput])...};
+  auto* to = static_cast<uint8_t*>(output);
+  size_t at = 0;
+  for (; at + sizeof(Bytes) <= count; at += sizeof(Bytes)) {
+    wasm_v128_store(to + at, Function{}(reinterpret_cast<Bytes>(wasm_v128_load(from[kInput] + at))...));
+  }
+#pragma clang loop vectorize(disable)
+  for (; at < count; ++at) to[at] = Function{}(from[kInput][at]...);
+}
+
 template <class In, class Out, class Function, size_t... kInput>
 TORCHLET_INLINE void run_values(size_t count, const void* const* inputs, void* output,
                                 std::index_sequence<kInput...> /*inputs*/) {
@@ -43,6 +57,11 @@ template <size_t kInputs, size_t kParameters, class Function>
 template <size_t kInputs, class Function>
 void pair_loop(size_t count, const void* const* inputs, void* output, const void* parameters) {
   float_loop<kInputs, 0, Function>(2 * count, inputs, output, parameters);
+}
+
+template <size_t kInputs, class Function>
+[[gnu::flatten]] void byte_loop(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
+  run_bytes<Function>(count, inputs, output, std::make_index_sequence<kInputs>());
 }
 
 template <size_t kInputs, class In, class Out, class Function>
@@ -64,14 +83,16 @@ constexpr Loop pair_loop(Function /*function*/) {
   return detail::pair_loop<kInputs, Function>;
 }
 
-/// A loop for a lambda that takes `kInputs` vectors of the integer type `T`, which has 4 or 8 bytes.
+/// A loop for a lambda that takes `kInputs` vectors of the integer type `T`, which has 4 or 8 bytes or is uint8_t.
 template <size_t kInputs, class T, class Function>
 constexpr Loop integer_loop(Function /*function*/) {
   constexpr auto kOnBits = [](auto... bits) {
     using Vector [[gnu::vector_size(16)]] = T;
     return reinterpret_cast<simd::Float4>(Function{}(reinterpret_cast<Vector>(bits)...));
   };
-  if constexpr (sizeof(T) == sizeof(float)) {
+  if constexpr (sizeof(T) == 1) {
+    return detail::byte_loop<kInputs, Function>;
+  } else if constexpr (sizeof(T) == sizeof(float)) {
     return float_loop<kInputs>(kOnBits);
   } else {
     return pair_loop<kInputs>(kOnBits);

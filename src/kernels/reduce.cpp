@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/block_copy.h"
 #include "kernels/parallel.h"
 #include "kernels/simd.h"
 #include "tensor/pool.h"
@@ -105,6 +106,24 @@ int64_t combine(Fold fold, int64_t a, int64_t b) {
 
 TORCHLET_INLINE Int4 matches(Float4 x, Float4 wanted) { return (x == wanted) | simd::is_nan(x); }
 
+void fold_whole_lines(Fold fold, const Axis& axis, const float* input, float* output) {
+  static constexpr std::array kRuns = {Folder<Fold::kSum>::run, Folder<Fold::kSumOfSquares>::run,
+                                       Folder<Fold::kProduct>::run, Folder<Fold::kLargest>::run,
+                                       Folder<Fold::kSmallest>::run};
+  const auto run = kRuns[static_cast<size_t>(fold)];
+  constexpr size_t kShortRow = 11;
+  constexpr size_t kBlock = 128;
+  if (axis.inner != 1 || axis.length > kShortRow || axis.outer < kBlock) return run(axis, input, output);
+
+  // Short rows are transposed, to give each a lane.
+  std::array<float, (kShortRow * kBlock) + kLanes> columns;
+  for (size_t row = 0; row < axis.outer; row += kBlock) {
+    const size_t rows = std::min(kBlock, axis.outer - row);
+    transpose(rows, axis.length, input + (row * axis.length), columns.data());
+    run({1, axis.length, rows}, columns.data(), output + row);
+  }
+}
+
 constexpr size_t kLongestPart = 4096;
 constexpr size_t kPartsOnStack = 256;
 
@@ -133,13 +152,10 @@ void reduce(Fold fold, const Axis& axis, const float* input, float* output) {
   const auto [count, length, are_interleaved] = parts_of(axis);
   const size_t inner = axis.inner;
   if (count == 0) [[likely]] {
-    static constexpr std::array kRuns = {Folder<Fold::kSum>::run, Folder<Fold::kSumOfSquares>::run,
-                                         Folder<Fold::kProduct>::run, Folder<Fold::kLargest>::run,
-                                         Folder<Fold::kSmallest>::run};
     constexpr uint64_t kElementCost = 3;
     parallel_for(axis.outer, kElementCost * axis.plane(), [=](size_t begin, size_t end, size_t) {
-      kRuns[static_cast<size_t>(fold)]({end - begin, axis.length, inner}, input + (begin * axis.plane()),
-                                       output + (begin * inner));
+      fold_whole_lines(fold, {end - begin, axis.length, inner}, input + (begin * axis.plane()),
+                       output + (begin * inner));
     });
     return;
   }

@@ -90,13 +90,6 @@ template <Combine kCombine>
   }
 }
 
-void transpose(size_t rows, size_t columns, const float* input, float* output) {
-  constexpr size_t kFloat = sizeof(float);
-  auto* source = reinterpret_cast<std::byte*>(const_cast<float*>(input));
-  copy_block(columns, rows, {source, DType::kFloat32, kFloat, columns * kFloat},
-             {reinterpret_cast<std::byte*>(output), DType::kFloat32, rows * kFloat, kFloat});
-}
-
 // The engine runs `memory.copy` as a call into itself, which costs more than copying a short line.
 float* copy_floats(const float* input, size_t count, float* output) {
   for (size_t at = 0; at < count; at += kLanes) simd::store(output + at, simd::load(input + at), count - at);

@@ -24,14 +24,16 @@ constexpr Formula for_each_part(Function function) {
   return {.floats = float_loop<kInputs>(function),
           .integers = integer_loop<kInputs, uint64_t>(function),
           .complexes = pair_loop<kInputs>(function),
-          .int32s = integer_loop<kInputs, uint32_t>(function)};
+          .int32s = integer_loop<kInputs, uint32_t>(function),
+          .bytes = integer_loop<kInputs, uint8_t>(function)};
 }
 
-template <size_t kInputs, class ForFloats, class ForIntegers>
-constexpr Formula for_real_numbers(ForFloats for_floats, ForIntegers for_integers) {
-  return {.floats = float_loop<kInputs>(for_floats),
-          .integers = integer_loop<kInputs, int64_t>(for_integers),
-          .int32s = integer_loop<kInputs, int32_t>(for_integers)};
+template <class ForFloats, class ForIntegers>
+constexpr Formula for_ordered_pairs(ForFloats for_floats, ForIntegers for_integers) {
+  return {.floats = float_loop<2>(for_floats),
+          .integers = integer_loop<2, int64_t>(for_integers),
+          .int32s = integer_loop<2, int32_t>(for_integers),
+          .bytes = integer_loop<2, uint8_t>(for_integers)};
 }
 
 Float4 complex_product(Float4 a, Float4 b) {
@@ -133,7 +135,8 @@ bool is_ordinary_number(const std::optional<Operand>& bound) {
 TORCHLET_OP("add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor", torch, method, method_)
 Tensor add(const Tensor& self, const Operand& other, Scalar alpha) {
   static constexpr Formula kFormula = for_each_part<2>([](auto a, auto b) { return a + b; });
-  return is_one(alpha) ? elementwise(kFormula, {self, other}) : add_scaled(self, other, alpha, 1);
+  if (!is_one(alpha)) return add_scaled(self, other, alpha, 1);
+  return self.dtype() == DType::kBool && is_bool(other) ? maximum(self, other) : elementwise(kFormula, {self, other});
 }
 
 /// input - alpha × other.
@@ -217,8 +220,10 @@ TORCHLET_OP("absolute(Tensor self) -> Tensor", torch, method, aten_)
 Tensor abs(const Tensor& self) {
   TORCHLET_CHECK(!is_bool(self), "needs numbers, got dtype bool");
   if (self.dtype() == DType::kComplex64) return hypot(real(self), imag(self));
-  static constexpr Formula kFormula =
-      for_real_numbers<1>([](Float4 a) { return simd::abs(a); }, [](auto a) { return __builtin_elementwise_abs(a); });
+  constexpr auto kMagnitude = [](auto a) { return __builtin_elementwise_abs(a); };
+  static constexpr Formula kFormula = {.floats = float_loop<1>([](Float4 a) { return simd::abs(a); }),
+                                       .integers = integer_loop<1, int64_t>(kMagnitude),
+                                       .int32s = integer_loop<1, int32_t>(kMagnitude)};
   return elementwise(kFormula, {self});
 }
 
@@ -278,8 +283,8 @@ Tensor pow(Scalar self, const Tensor& exponent) { return raise(self, exponent); 
 TORCHLET_OP("maximum(Tensor self, Tensor other) -> Tensor", torch, method)
 TORCHLET_OP("clamp_min.Tensor(Tensor self, Tensor min:other) -> Tensor", torch, method, method_)
 Tensor maximum(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = for_real_numbers<2>([](Float4 a, Float4 b) { return simd::maximum(a, b); },
-                                                          [](auto a, auto b) { return a > b ? a : b; });
+  static constexpr Formula kFormula = for_ordered_pairs([](Float4 a, Float4 b) { return simd::maximum(a, b); },
+                                                        [](auto a, auto b) { return a > b ? a : b; });
   return elementwise(kFormula, {self, other});
 }
 
@@ -287,8 +292,8 @@ Tensor maximum(const Tensor& self, const Operand& other) {
 TORCHLET_OP("minimum(Tensor self, Tensor other) -> Tensor", torch, method)
 TORCHLET_OP("clamp_max.Tensor(Tensor self, Tensor max:other) -> Tensor", torch, method, method_)
 Tensor minimum(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = for_real_numbers<2>([](Float4 a, Float4 b) { return simd::minimum(a, b); },
-                                                          [](auto a, auto b) { return a < b ? a : b; });
+  static constexpr Formula kFormula = for_ordered_pairs([](Float4 a, Float4 b) { return simd::minimum(a, b); },
+                                                        [](auto a, auto b) { return a < b ? a : b; });
   return elementwise(kFormula, {self, other});
 }
 
@@ -302,8 +307,17 @@ Tensor clamp(const Tensor& self, const std::optional<Operand>& min, const std::o
         self, [](Float4 x, Float4 low, Float4 high) { return simd::at_most(simd::at_least(x, low), high); },
         min ? min->number.to<float>() : -simd::kInfinity, max ? max->number.to<float>() : simd::kInfinity);
   }
-  const Tensor raised = min ? maximum(self, *min) : self;
-  return max ? minimum(raised, *max) : raised;
+  if (!min || !max) return min ? maximum(self, *min) : minimum(self, *max);
+
+  constexpr auto kClamp = [](auto x, auto low, auto high) {
+    return __builtin_elementwise_min(__builtin_elementwise_max(x, low), high);
+  };
+  static constexpr Formula kFormula = {.floats = float_loop<3>([](Float4 x, Float4 low, Float4 high) {
+                                         return simd::minimum(simd::maximum(x, low), high);
+                                       }),
+                                       .integers = value_loop<3, int64_t>(kClamp),
+                                       .int32s = integer_loop<3, int32_t>(kClamp)};
+  return elementwise(kFormula, {self, *min, *max});
 }
 
 /// Replaces NaN with `nan` (or 0), and infinities with `posinf` and `neginf` (or the largest floats).

@@ -25,7 +25,7 @@ template <class Compare, class T>
     return reinterpret_cast<v128_t>(Compare{}(reinterpret_cast<Vector>(wasm_v128_load(left + at)),
                                               reinterpret_cast<Vector>(wasm_v128_load(right + at))));
   };
-  const auto four = [&](size_t at) {
+  [[maybe_unused]] const auto four = [&](size_t at) {
     if (sizeof(T) == sizeof(float)) return compare_vectors(at);
     return wasm_i16x8_narrow_i32x4(compare_vectors(at), compare_vectors(at + 2));
   };
@@ -33,9 +33,13 @@ template <class Compare, class T>
   constexpr size_t kBytes = sizeof(v128_t);
   size_t at = 0;
   for (; at + kBytes <= count; at += kBytes) {
-    const v128_t low = wasm_i16x8_narrow_i32x4(four(at), four(at + kLanes));
-    const v128_t high = wasm_i16x8_narrow_i32x4(four(at + (2 * kLanes)), four(at + (3 * kLanes)));
-    wasm_v128_store(truths + at, wasm_i8x16_neg(wasm_i8x16_narrow_i16x8(low, high)));
+    if constexpr (sizeof(T) == 1) {
+      wasm_v128_store(truths + at, wasm_i8x16_neg(compare_vectors(at)));
+    } else {
+      const v128_t low = wasm_i16x8_narrow_i32x4(four(at), four(at + kLanes));
+      const v128_t high = wasm_i16x8_narrow_i32x4(four(at + (2 * kLanes)), four(at + (3 * kLanes)));
+      wasm_v128_store(truths + at, wasm_i8x16_neg(wasm_i8x16_narrow_i16x8(low, high)));
+    }
   }
 #pragma clang loop vectorize(disable)
   for (; at < count; ++at) truths[at] = Compare{}(left[at], right[at]);
@@ -54,6 +58,7 @@ Tensor compare(const Operand& left, const Operand& right) {
                                              }
                                            }(),
                                        .int32s = compare_elements<Compare, int32_t>,
+                                       .bytes = compare_elements<Compare, uint8_t>,
                                        .result = Formula::Result::kBool};
   return elementwise(kFormula, {left, right});
 }

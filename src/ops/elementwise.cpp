@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "ops/copy.gen.h"
 #include "ops/layout.h"
@@ -51,9 +50,11 @@ bool is_worth_gathering(const Tensor& input, const Tensor& result) {
 }
 
 // A number, or a tensor without dimensions, can be wider than the promoted dtype.
-bool fits_int32(const Operand& operand) {
-  if (operand.tensor.defined()) return operand.tensor.dtype() <= DType::kInt32;
-  return std::abs(operand.number.to<double>()) <= INT32_MAX;
+bool all_fit(Operands operands, DType dtype, double least, double most) {
+  return std::ranges::all_of(operands, [=](const Operand& operand) {
+    if (operand.tensor.defined()) return operand.tensor.dtype() <= dtype;
+    return operand.number.to<double>() >= least && operand.number.to<double>() <= most;
+  });
 }
 
 kernels::Elementwise choose_loop(const Formula& formula, Operands operands, DType dtype) {
@@ -61,11 +62,11 @@ kernels::Elementwise choose_loop(const Formula& formula, Operands operands, DTyp
       .input_dtype = dtype, .has_condition = formula.has_condition, .may_throw = formula.may_throw};
   if (!is_integral(dtype)) {
     function.loop = dtype == DType::kFloat32 ? formula.floats : formula.complexes;
-  } else if (dtype <= DType::kUInt8 && formula.bytes != nullptr) {
+  } else if (dtype <= DType::kUInt8 && formula.bytes != nullptr && all_fit(operands, DType::kUInt8, 0, UINT8_MAX)) {
     function.loop = formula.bytes;
   } else {
     const bool is_narrow =
-        dtype < DType::kInt64 && formula.int32s != nullptr && std::ranges::all_of(operands, fits_int32);
+        dtype < DType::kInt64 && formula.int32s != nullptr && all_fit(operands, DType::kInt32, INT32_MIN, INT32_MAX);
     function.loop = is_narrow ? formula.int32s : formula.integers;
     function.input_dtype = is_narrow ? DType::kInt32 : DType::kInt64;
   }

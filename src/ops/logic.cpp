@@ -11,32 +11,15 @@
 namespace torchlet::ops {
 namespace {
 
+using kernels::integer_loop;
 using kernels::value_loop;
 
 constexpr uint64_t kIntegerBits = 64;
 
-// Sixteen bytes at a time, whichever dtype they belong to.
-template <class Function, size_t kElementSize>
-void combine_bits(size_t count, const void* const* inputs, void* output, const void* /*parameters*/) {
-  if constexpr (kElementSize > 1) {
-    combine_bits<Function, 1>(count * kElementSize, inputs, output, nullptr);
-  } else {
-    const auto* left = static_cast<const uint8_t*>(inputs[0]);
-    const auto* right = static_cast<const uint8_t*>(inputs[1]);
-    auto* result = static_cast<uint8_t*>(output);
-    size_t at = 0;
-    for (; at + sizeof(v128_t) <= count; at += sizeof(v128_t)) {
-      wasm_v128_store(result + at, Function{}(wasm_v128_load(left + at), wasm_v128_load(right + at)));
-    }
-#pragma clang loop vectorize(disable)
-    for (; at < count; ++at) result[at] = Function{}(left[at], right[at]);
-  }
-}
-
 template <class Function>
-constexpr Formula kBitwise = {.integers = combine_bits<Function, sizeof(int64_t)>,
-                              .int32s = combine_bits<Function, sizeof(int32_t)>,
-                              .bytes = combine_bits<Function, 1>};
+constexpr Formula kBitwise = {.integers = integer_loop<2, uint64_t>(Function{}),
+                              .int32s = integer_loop<2, uint32_t>(Function{}),
+                              .bytes = integer_loop<2, uint8_t>(Function{})};
 
 // Here a whole number from JavaScript can only be an int.
 Tensor on_bits(const Formula& formula, const Tensor& self, const Operand& other) {

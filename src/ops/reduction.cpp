@@ -46,6 +46,7 @@ Tensor extreme(Fold fold, const Tensor& self, const Dims& dim, bool keepdim) {
   return to(floats_sufficed(self, found) ? found : reduce(fold, self, dims, keepdim, exact), self.dtype());
 }
 
+// The values are in the dtype that they were compared in.
 TensorPair extreme_and_index(Fold fold, const Tensor& self, int64_t dim, bool keepdim, DType dtype = DType::kFloat32) {
   const DType exact = kernel_dtype(self.dtype());
   const uint32_t dims = reduced_dims(self, {dim});
@@ -61,8 +62,11 @@ TensorPair extreme_and_index(Fold fold, const Tensor& self, int64_t dim, bool ke
   } else {
     kernels::find_first(lines.axis(), lines.data<float>(), values.as<float>(), indices.as<int64_t>());
   }
-  return {drop_dims_unless(keepdim, to(values.finish(), self.dtype()), dims),
-          drop_dims_unless(keepdim, indices.finish(), dims)};
+  return {drop_dims_unless(keepdim, values.finish(), dims), drop_dims_unless(keepdim, indices.finish(), dims)};
+}
+
+TensorPair in_dtype_of(const Tensor& self, const TensorPair& found) {
+  return {to(std::get<0>(found), self.dtype()), std::get<1>(found)};
 }
 
 Tensor index_of_extreme(Fold fold, const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
@@ -143,13 +147,13 @@ TensorPair aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim)
 /// The largest elements along `dim`, and their indices.
 TORCHLET_OP("max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)", torch, method)
 TensorPair max(const Tensor& self, int64_t dim, bool keepdim) {
-  return extreme_and_index(Fold::kLargest, self, dim, keepdim);
+  return in_dtype_of(self, extreme_and_index(Fold::kLargest, self, dim, keepdim));
 }
 
 /// The smallest elements along `dim`, and their indices.
 TORCHLET_OP("min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)", torch, method)
 TensorPair min(const Tensor& self, int64_t dim, bool keepdim) {
-  return extreme_and_index(Fold::kSmallest, self, dim, keepdim);
+  return in_dtype_of(self, extreme_and_index(Fold::kSmallest, self, dim, keepdim));
 }
 
 /// The larger of each pair, as `maximum`.

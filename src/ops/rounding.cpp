@@ -31,7 +31,7 @@ int64_t truncated_rest(int64_t a, int64_t b) {
 }
 
 // Doubles are exact for all but huge quotients, and far quicker than `fmod`'s loop over the bits.
-[[gnu::noinline]] Float4 truncated_rest(Float4 a, Float4 b) {
+[[gnu::noinline]] Float4 rest_by_doubles(Float4 a, Float4 b) {
   const auto rest_of = [](simd::Double2 x, simd::Double2 y) { return x - (__builtin_elementwise_trunc(x / y) * y); };
   const simd::Double4 dividend = simd::widen(a);
   const simd::Double4 divisor = simd::widen(b);
@@ -43,6 +43,18 @@ int64_t truncated_rest(int64_t a, int64_t b) {
     for (size_t lane = 0; lane < simd::kLanes; ++lane) rest[lane] = std::fmod(a[lane], b[lane]);
   }
   return rest;
+}
+
+// A quotient of 12 bits times each 12-bit half of the divisor is exact, and so is what they leave.
+Float4 truncated_rest(Float4 a, Float4 b) {
+  constexpr int kHalfBits = 12;
+  const Float4 quotient = wasm_f32x4_trunc(a / b);
+  const Float4 high = simd::from_bits((simd::bits_of(b) >> kHalfBits) << kHalfBits);
+  const Float4 rest = a - (quotient * high) - (quotient * (b - high));
+  const Float4 signed_rest = simd::copysign(rest, a);
+  const simd::Int4 is_exact = (simd::abs(quotient) < simd::constant<float{1 << kHalfBits}>()) &
+                              (simd::abs(rest) < simd::abs(b)) & (signed_rest == rest);
+  return wasm_i32x4_all_true(is_exact) ? signed_rest : rest_by_doubles(a, b);
 }
 
 // Whether rounding the quotient down differs from truncating it.

@@ -123,3 +123,21 @@ test('folding few channels gives what folding many does', () => {
   const patches = sample([2, 9 * 6, 20 * 39], 'float32');
   expect_same(fold(patches.narrow(1, 0, 2 * 6)), numbers(fold(patches).narrow(1, 0, 2)));
 });
+
+test('many short rows are summed', () => {
+  const sums = new Float64Array(257).map((_, row) => value_at(3 * row) + value_at(3 * row + 1) + value_at(3 * row + 2));
+  expect_same(sample([257, 3], 'float32').sum(1), sums);
+});
+
+test('fmod is exact for quotients of every size', () => {
+  torch.manual_seed(1);
+  const scales = torch.linspace(-2, 28, 20_000).exp2();
+  const divisors = torch.randn(20_000);
+  const right = divisors.data();
+  for (const dividends of [torch.randn(20_000).mul(scales), divisors.mul(scales.round())]) {
+    expect_same(
+      dividends.fmod(divisors),
+      dividends.data().map((left, at) => left % right[at]),
+    );
+  }
+});

@@ -29,7 +29,7 @@ function share_glue(paths) {
  * @param {string} entry A path in web/ and in dist/, without its extension.
  * @param {import('esbuild').BuildOptions} settings
  */
-async function bundle_entry(entry, settings) {
+export async function bundle_entry(entry, settings) {
   const { build } = await import('esbuild');
   const outfile = join(DIST, `${entry}.js`);
   await build({ entryPoints: [join(ROOT, 'web', `${entry}.ts`)], outfile, bundle: true, format: 'esm', ...settings });

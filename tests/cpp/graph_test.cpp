@@ -5,7 +5,9 @@
 
 #include "support.h"
 
-// Emscripten lets a program put its own allocator in front of the built-in one.
+// Emscripten lets a program put its own allocator in front of the built-in one. The sanitized build has one there
+// already, and no pool to test.
+#if !__has_feature(address_sanitizer)
 extern "C" void* emscripten_builtin_malloc(size_t bytes);
 extern "C" void* emscripten_builtin_memalign(size_t alignment, size_t bytes);
 
@@ -23,6 +25,7 @@ extern "C" int posix_memalign(void** block, size_t alignment, size_t bytes) {
   *block = emscripten_builtin_memalign(alignment, bytes);
   return *block != nullptr ? 0 : ENOMEM;
 }
+#endif
 
 namespace torchlet::graph {
 namespace {
@@ -154,6 +157,7 @@ TEST(Optimiser, FusesTheProductsOfATransformerWithWhatSurroundsThem) {
   }
 }
 
+#if !__has_feature(address_sanitizer)
 TEST(ExportedProgram, ASteadyForwardCallsNoMalloc) {
   for (const char* name : {"large_intermediates", "recurrent", "ranged", "branches", "shifting_state"}) {
     const Values arguments = arguments_of(records().find(name)->find("calls")->items()[0]);
@@ -181,6 +185,7 @@ TEST(ExportedProgram, LargeResultsNeedNoMallocEither) {
   const int in_all = allocations;
   EXPECT_EQ(in_all, when_warm);
 }
+#endif
 
 }  // namespace
 }  // namespace torchlet::graph

@@ -3,7 +3,8 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { BUILD } from '../../scripts/build.js';
-import { ROOT, run } from '../../scripts/run.js';
+import { bundle_entry } from '../../scripts/bundle.js';
+import { run } from '../../scripts/run.js';
 import { build_environment, install_npm_packages } from '../../scripts/toolchain.js';
 
 export const SANITIZED = join(BUILD, 'sanitized');
@@ -22,15 +23,7 @@ export function build_sanitized(targets, settings = []) {
 
 /** Bundles the target `torchlet-relaxed`, which is the only variant. */
 export async function bundle_sanitized() {
-  const { build } = await import('esbuild');
   const linked = join(SANITIZED, 'bindings', 'torchlet-relaxed');
-  await build({
-    entryPoints: [join(ROOT, 'web', 'index.ts')],
-    outfile: SANITIZED_PACKAGE,
-    alias: { '#emscripten': `${linked}.js` },
-    bundle: true,
-    format: 'esm',
-    target: 'es2022',
-  });
+  await bundle_entry('index', { outfile: SANITIZED_PACKAGE, alias: { '#emscripten': `${linked}.js` } });
   copyFileSync(`${linked}.wasm`, join(SANITIZED, 'dist', 'torchlet-relaxed.wasm'));
 }

@@ -48,7 +48,8 @@ function find_parts(model: Module, spec: unknown): Module[] {
     const is_class = typeof item === 'function' && (item === Module || item.prototype instanceof Module);
     if (!is_class && typeof item !== 'string') refuse('qconfig_spec', rule, item);
     const found = modules.filter(([name, module]) => (is_class ? module instanceof item : name === item));
-    if (!is_class && found.length === 0) throw new Error(`quantize_dynamic: the model has no submodule '${item}'`);
+    if (typeof item === 'string' && found.length === 0)
+      throw new Error(`quantize_dynamic: the model has no submodule '${item}'`);
     return found.map(([, module]) => module);
   });
 }

@@ -13,6 +13,7 @@ export function run_large_ops(torch) {
     one_row: () => new nn.Linear(1031, 2053).forward(torch.randn(1, 1031)),
     deep_rows: () => new nn.Linear(1031, 301).forward(torch.randn(9, 1031)),
     int8: () => torch.quantize_dynamic(new nn.Linear(96, 301)).forward(tokens),
+    int8_gru: () => torch.quantize_dynamic(new nn.GRU(96, 150, { bidirectional: true })).forward(tokens)[0],
     one_head: () => F.scaled_dot_product_attention(...Array(3).fill(tokens.view(1, -1, 96)), { is_causal: true }),
     matmul: () => tokens.matmul(tokens.transpose(1, 2)),
     convolution: () => new nn.Conv2d(37, 43, 3, { padding: 1 }).forward(image),

@@ -67,7 +67,8 @@ bool suits_planar(const Convolution& convolution, size_t groups, bool is_planar)
   if (convolution.output_channels > groups * kMostOutputs) return false;
   if (convolution.input_channels < kLanes) return true;
   // With more channels the other kernels do well, and this one only saves reordering them.
-  return is_planar && (width.stride == 1 || width.kernel == 1) && (groups == 1 || width.output >= kLongLine);
+  return is_planar && (width.stride == 1 || width.kernel == 1) &&
+         (groups < convolution.input_channels || width.output >= kLongLine);
 }
 
 void convolve_planar(const Convolution& convolution, size_t groups, const float* filters, const float* bias) {

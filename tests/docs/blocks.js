@@ -22,5 +22,3 @@ export function blocks_in_context(page) {
   const [before, after = ''] = existsSync(companion) ? readFileSync(companion, 'utf8').split('## After') : [''];
   return [...blocks_in(before), ...blocks_of(page), ...blocks_in(after)];
 }
-
-export const is_whole_program = ({ language, code }) => language === 'cpp' && code.includes('int main(');

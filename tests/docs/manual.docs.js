@@ -10,13 +10,14 @@ import { BUILD } from '../../scripts/build.js';
 import { npm_program, ROOT } from '../../scripts/run.js';
 import { output_of, write_files } from '../support/programs.js';
 import { ANY_LOCAL_PORT, launch_chromium } from '../support/site.js';
-import { blocks_in_context, is_whole_program } from './blocks.js';
+import { blocks_in_context } from './blocks.js';
 import { run_python } from './python.js';
 import { script_of } from './script.js';
 
 const FOLDERS = join(BUILD, 'docs');
-const LANGUAGES = ['python', 'ts', 'js', 'sh', 'cpp', 'text', ''];
+const LANGUAGES = ['python', 'ts', 'js', 'sh', 'text', ''];
 const RUN_BY_INSTALL_TESTS = 'docs/bundlers.md';
+const HAS_CMAKE_PROJECT = 'docs/modules.md'; // The install tests build it.
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith('.md') && page !== RUN_BY_INSTALL_TESTS,
 );
@@ -59,17 +60,6 @@ async function run_commands(folder, code) {
   }
 }
 
-/** An excerpt may leave things out with `...`. */
-function expect_quoted_from_source(code) {
-  const sources = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((path) => /\.(h|cpp)$/.test(path));
-  const lines = code.split('\n').map((line) => line.split('...')[0].trim());
-  const missing = sources.map((path) => {
-    const source = readFileSync(join(ROOT, 'src', path), 'utf8');
-    return lines.filter((line) => !source.includes(line));
-  });
-  expect(missing.sort((left, right) => left.length - right.length)[0]).toEqual([]);
-}
-
 for (const page of PAGES) {
   const name = basename(page, '.md');
   const folder = join(FOLDERS, name);
@@ -77,7 +67,6 @@ for (const page of PAGES) {
   const written_in = (...languages) => blocks.filter(({ language }) => languages.includes(language));
   const inline = written_in('ts', 'js').filter(({ file }) => !file);
   const entry = written_in('ts').length > 0 ? 'page.ts' : 'page.js';
-  const excerpts = written_in('cpp').filter((block) => !is_whole_program(block));
 
   describe(name, () => {
     beforeAll(() =>
@@ -89,7 +78,8 @@ for (const page of PAGES) {
     );
 
     test('has no code that nothing runs, and its links lead somewhere', () => {
-      expect(blocks.filter(({ language, file }) => !file && !LANGUAGES.includes(language))).toEqual([]);
+      const is_run = ({ language, file }) => LANGUAGES.includes(language) || (file && page === HAS_CMAKE_PROJECT);
+      expect(blocks.filter((block) => !is_run(block))).toEqual([]);
       const links = readFileSync(join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#\s]+)/g);
       for (const [, target] of links) expect(existsSync(join(ROOT, page, '..', target)), target).toBe(true);
     });
@@ -97,7 +87,6 @@ for (const page of PAGES) {
     if (written_in('python').length > 0) test('its Python runs', () => run_python(folder, blocks));
     if (inline.length > 0) test('its script runs, and gives the values shown', () => run_in_chromium(folder, entry));
     for (const { code } of written_in('sh')) test('its commands work', () => run_commands(folder, code));
-    for (const { code } of excerpts) test('its C++ is quoted from the source', () => expect_quoted_from_source(code));
   });
 }
 

@@ -178,6 +178,19 @@ void map_patch(const Patch& patch, bool transposes, size_t inputs, const Element
   const size_t tile_columns = std::min(patch.columns, kTileElements / least_rows);
   const size_t tile_rows = tile_columns < kLongRow || transposes ? kTileElements / tile_columns : 1;
 
+  bool needs_no_staging = tile_rows == 1 && is_dense(patch.blocks[0], function.output_dtype, 1, patch.columns);
+  for (size_t input = 0; input < inputs && needs_no_staging; ++input) {
+    needs_no_staging = is_dense(patch.blocks[input + 1], function.dtype_of_input(input), 1, patch.columns);
+  }
+  if (needs_no_staging) {
+    for (size_t row = 0; row < patch.rows; ++row) {
+      std::array<const void*, kMaxInputs> pointers;
+      for (size_t input = 0; input < inputs; ++input) pointers[input] = patch.blocks[input + 1].at(row, 0);
+      function.loop(patch.columns, pointers.data(), patch.blocks[0].at(row, 0), function.parameters);
+    }
+    return;
+  }
+
   for (size_t row = 0; row < patch.rows; row += tile_rows) {
     const size_t rows = std::min(tile_rows, patch.rows - row);
     for (size_t column = 0; column < patch.columns; column += tile_columns) {

@@ -1,6 +1,6 @@
 // Cuts images into patches, and adds patches back together.
+#include "kernels/loops.h"
 #include "kernels/overlap_add.h"
-#include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/feature_map.h"
@@ -51,17 +51,18 @@ Tensor fold_by_taps(const Tensor& patches, const kernels::WindowAxes& axes, cons
     const int64_t offset = (tap / width.kernel * height.dilation * steps[2]) + (tap % width.kernel * width.dilation);
     const Tensor sums =
         image.restrided(given.shape(), {steps[0], steps[1], steps[2] * height.stride, width.stride}, offset);
-    copy_(sums, add(sums, given));
+    const std::array<kernels::Array, 2> terms = {locate(sums), locate(given)};
+    constexpr kernels::Loop kAdd = kernels::float_loop<2>([](simd::Float4 a, simd::Float4 b) { return a + b; });
+    kernels::map(given.shape(), terms, terms[0], {.loop = kAdd});
   }
   return constant_pad_nd(image, {-width.padding, -width.padding, -height.padding, -height.padding});
 }
 
 Tensor fold_floats(const Tensor& patches, const kernels::WindowAxes& axes, const Dims& shape) {
-  // The kernel's vectors lie along the channels.
-  constexpr int64_t kFewChannels = 8;
+  // The kernel needs its input transposed, which only pays where there are few windows.
   constexpr int64_t kManyWindows = 256;
-  if (shape[1] < kFewChannels && patches.size(3) > std::max(kManyWindows, patches.size(2)) &&
-      axes[1].padding < shape[2] && axes[2].padding < shape[3]) {
+  if (patches.size(3) > std::max(kManyWindows, patches.size(2)) && axes[1].padding < shape[2] &&
+      axes[2].padding < shape[3]) {
     return fold_by_taps(patches, axes, shape);
   }
 

@@ -117,11 +117,15 @@ test('batch norm scales each of a few adjacent channels', () => {
   );
 });
 
-test('folding few channels gives what folding many does', () => {
-  const fold = (x) =>
-    torch.nn.functional.fold(x, [41, 38], [3, 2], { dilation: [2, 3], padding: [1, 2], stride: [2, 1] });
-  const patches = sample([2, 9 * 6, 20 * 39], 'float32');
-  expect_same(fold(patches.narrow(1, 0, 2 * 6)), numbers(fold(patches).narrow(1, 0, 2)));
+test('folding many windows adds each pixel as often as it was unfolded', () => {
+  const { fold, unfold } = torch.nn.functional;
+  const options = { dilation: [2, 3], padding: [1, 2], stride: [2, 1] };
+  const image = sample([2, 3, 41, 38], 'float32');
+  const positions = torch.arange(1, 41 * 38 + 1).float();
+  const counts = new Float32Array(41 * 38 + 1);
+  for (const position of unfold(positions.view(1, 41, 38), [3, 2], options).data()) counts[position] += 1;
+  const expected = numbers(image).map((value, at) => value * counts[1 + (at % (41 * 38))]);
+  expect_same(fold(unfold(image, [3, 2], options), [41, 38], [3, 2], options), expected);
 });
 
 test('many short rows are summed', () => {

@@ -2,6 +2,8 @@ import * as torch from 'torchlet';
 import { nn } from 'torchlet';
 import { describe, expect, test } from 'vitest';
 
+import { push_out } from '../support/parking.js';
+
 const { rnn } = nn.utils;
 const MEGABYTE = 2 ** 20;
 
@@ -9,11 +11,6 @@ class Runs extends nn.Module {
   forward(body, ...rest) {
     return body(this, ...rest);
   }
-}
-
-/** Makes enough loose tensors that all earlier ones leave wasm memory. */
-function push_out() {
-  for (let count = 0; count < 20_000; count += 1) torch.zeros(1);
 }
 
 describe('forward and scope', () => {

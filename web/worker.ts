@@ -1,11 +1,10 @@
 // A thread of the pool: a second instance of the wasm file, on the same memory. `threads.ts` starts it.
-import type * as WorkerThreads from 'node:worker_threads';
 
 /** The first message makes the instance, and the second enters the pool for good. Each is answered with null. */
 export type Order = { compiled: WebAssembly.Module; memory: WebAssembly.Memory } | { entry: number; index: number };
 
 const node = (globalThis as Partial<typeof globalThis>).process?.getBuiltinModule?.('node:worker_threads');
-const port = ((node as typeof WorkerThreads | undefined)?.parentPort ?? globalThis) as unknown as MessagePort;
+const port = (node?.parentPort ?? globalThis) as unknown as MessagePort;
 let functions: WebAssembly.Table;
 
 function refuse_call(): never {

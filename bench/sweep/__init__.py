@@ -1,0 +1,1 @@
+"""Random rows for the benchmark, drawn from a seed."""

@@ -123,7 +123,7 @@ async function with_opened<Result>(
     return use(files);
   } finally {
     signal?.removeEventListener('abort', abort);
-    for (const file of Object.values(files)) await file.close?.();
+    for (const file of Object.values(files)) file.close?.();
   }
 }
 

@@ -1,9 +1,10 @@
 // Reads a URL or, in Node, a path. Nothing here runs at import, since an AudioWorklet has none of it.
-import type * as FileSystem from 'node:fs/promises';
+import type * as FileSystem from 'node:fs';
 
 import { node_module } from './node.js';
 
-export const node_files = (): typeof FileSystem | undefined => node_module('node:fs/promises');
+/** Not `node:fs/promises`, whose loading would add a tenth to the time to a first result. */
+export const node_files = (): typeof FileSystem | undefined => node_module('node:fs');
 
 /** What to give Node's file system, if `location` is a file. */
 export function file_path(location: string | URL): string | URL | undefined {

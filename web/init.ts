@@ -119,7 +119,7 @@ async function compile(wasm: NonNullable<InitOptions['wasm']>): Promise<WebAssem
     if (is_response) return await compile_response(check_response(source));
     const path = file_path(source);
     return await (path
-      ? WebAssembly.compile(await node_files()!.readFile(path))
+      ? WebAssembly.compile(node_files()!.readFileSync(path))
       : compile_response(await fetch_checked(source)));
   } catch (cause) {
     if (!(cause instanceof WebAssembly.CompileError)) throw cause;

@@ -6,7 +6,7 @@ export interface OpenFile {
   size: number;
   /** Fills `destination` from `offset` on, or throws. */
   read(offset: number, destination: Uint8Array): void;
-  close?(): Promise<void>;
+  close?(): void;
 }
 
 let lent_files: readonly OpenFile[] = [];

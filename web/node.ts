@@ -1,11 +1,11 @@
 // Reaches Node's own modules without an import that bundlers would try to resolve.
-import type * as FileSystem from 'node:fs/promises';
+import type * as FileSystem from 'node:fs';
 import type * as Modules from 'node:module';
 import type * as V8 from 'node:v8';
 import type * as WorkerThreads from 'node:worker_threads';
 
 interface NodeModules {
-  'node:fs/promises': typeof FileSystem;
+  'node:fs': typeof FileSystem;
   'node:module': typeof Modules;
   'node:v8': typeof V8;
   'node:worker_threads': typeof WorkerThreads;

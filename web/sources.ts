@@ -1,6 +1,4 @@
 // Opens whatever a file can be given as. Nothing here runs at import, since an AudioWorklet has none of it.
-import type { FileHandle } from 'node:fs/promises';
-
 import { check_response, fetch_checked, file_path, node_files } from './fetching.js';
 import { file_of, type OpenFile } from './lent_files.js';
 
@@ -96,26 +94,29 @@ async function read_response(response: Response, report: Progress, signal: Abort
 }
 
 /** Ranges go from the disk straight into wasm memory, and those that are not needed are never read. */
-const file_on_disk = (handle: FileHandle, size: number): OpenFile => ({
+const file_on_disk = (descriptor: number, size: number): OpenFile => ({
   size,
   read(offset, destination): void {
-    const { readSync } = process.getBuiltinModule('node:fs');
     for (let done = 0; done < destination.length;) {
-      const count = readSync(handle.fd, destination, done, destination.length - done, offset + done);
+      const count = node_files()!.readSync(descriptor, destination, done, destination.length - done, offset + done);
       if (count === 0) throw new RangeError('the file has shrunk');
       done += count;
     }
   },
-  close: () => handle.close(),
+  close(): void {
+    node_files()!.closeSync(descriptor);
+  },
 });
 
 async function open_path(path: string | URL): Promise<OpenFile> {
   const files = node_files()!;
-  const facts = await files.stat(path);
+  const facts = files.statSync(path);
   if (facts.isDirectory())
     throw new Error(`load: ${String(path)} is a folder: give the weights file, or the index, in it`);
   // A pipe can be read only once, in order.
-  return facts.isFile() ? file_on_disk(await files.open(path), facts.size) : file_of(await files.readFile(path));
+  return facts.isFile()
+    ? file_on_disk(files.openSync(path, 'r'), facts.size)
+    : file_of(await files.promises.readFile(path));
 }
 
 /** `report` hears of a stream's bytes as they arrive. */

@@ -20,6 +20,7 @@ add_dependencies(torchlet_settings torchlet_generate)
 function(torchlet_configure target optimisation)
   target_link_libraries(${target} PUBLIC torchlet_settings)
   target_compile_options(${target} PRIVATE ${optimisation} -Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${TORCHLET_WHOLE_PROGRAM}>:-flto>)
   set_target_properties(${target} PROPERTIES CXX_SCAN_FOR_MODULES OFF)
 endfunction()
 

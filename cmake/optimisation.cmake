@@ -1,5 +1,10 @@
 # Which sources are compiled for speed, and which for size. The rest, most of them ops, take -Os.
 
+option(TORCHLET_WHOLE_PROGRAM "Optimise across files: a smaller wasm file, and some seconds more for each link" OFF)
+if(TORCHLET_WHOLE_PROGRAM)
+  target_compile_options(torchlet_formats PRIVATE -flto)
+endif()
+
 # Compiles the sources that the patterns after `options` match. A later call overrides an earlier one.
 function(torchlet_optimise options)
   list(TRANSFORM ARGN PREPEND src/)
@@ -7,7 +12,8 @@ function(torchlet_optimise options)
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
-torchlet_optimise("-O2;-fno-unroll-loops" kernels/*.cpp)
+# Each kernel is tuned as its own file compiles, so the link leaves them as they are.
+torchlet_optimise("-O2;-fno-unroll-loops;-fno-lto" kernels/*.cpp)
 
 # These set things up, or arrange calls to others, and have no loop over elements.
 set_source_files_properties(${TORCHLET_GENERATED_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)

@@ -1,5 +1,5 @@
 // Builds the package into dist/. `--profile` keeps the wasm functions' names and skips the types; `--quick` also skips
-// optimising the wasm files. `--relaxed` builds only that variant.
+// optimising them as a whole. `--relaxed` builds only that variant.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,52 +12,56 @@ import { assemble_heap_copy, with_shared_memory } from './wasm_files.js';
 
 export const BUILD = join(ROOT, 'build');
 export const VARIANTS = ['relaxed', 'plain'];
-const LINK_FLAGS = {
-  release: '-Os;--profiling-funcs',
-  profile: '-Os;--profiling-funcs',
-  quick: '-O1;--profiling-funcs',
-};
+const OPTIMISED = { folder: BUILD, link_flags: '-Os;--profiling-funcs', whole_program: 'ON' };
+// Its objects differ, so it has a folder of its own, and changing modes rebuilds nothing.
+const QUICK = { folder: join(BUILD, 'quick'), link_flags: '-O1;--profiling-funcs', whole_program: 'OFF' };
+const MODES = { release: OPTIMISED, profile: OPTIMISED, quick: QUICK };
 
 /**
  * Builds CMake targets.
  * @param {string[]} targets
- * @param {string} link_flags
+ * @param {keyof MODES} mode
  */
-function compile(targets, link_flags) {
+function compile(targets, mode) {
   const env = build_environment();
-  const setting = `TORCHLET_LINK_FLAGS:STRING=${link_flags}`;
+  const { folder, link_flags, whole_program } = MODES[mode];
+  const settings = [`TORCHLET_LINK_FLAGS:STRING=${link_flags}`, `TORCHLET_WHOLE_PROGRAM:BOOL=${whole_program}`];
   const is_configured =
-    existsSync(join(BUILD, 'build.ninja')) &&
-    readFileSync(join(BUILD, 'CMakeCache.txt'), 'utf8').includes(`${setting}\n`);
+    existsSync(join(folder, 'build.ninja')) &&
+    settings.every((setting) => readFileSync(join(folder, 'CMakeCache.txt'), 'utf8').includes(`${setting}\n`));
   if (!is_configured) {
-    run('emcmake', ['cmake', '-B', BUILD, '-GNinja', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON', `-D${setting}`], env);
+    const definitions = ['CMAKE_EXPORT_COMPILE_COMMANDS=ON', ...settings].map((setting) => `-D${setting}`);
+    run('emcmake', ['cmake', '-B', folder, '-GNinja', ...definitions], env);
   }
-  run('cmake', ['--build', BUILD, '--target', ...targets], env);
+  run('cmake', ['--build', folder, '--target', ...targets], env);
 }
 
-/** @param {string} name */
-export const linked = (name) => join(BUILD, 'bindings', name);
+/**
+ * @param {string} name
+ * @param {keyof MODES} [mode]
+ */
+export const linked = (name, mode = 'release') => join(MODES[mode].folder, 'bindings', name);
 
 /**
  * @param {string[]} variants
- * @param {keyof LINK_FLAGS} mode
+ * @param {keyof MODES} mode
  */
 function copy_wasm_files(variants, mode) {
   for (const name of variants) {
-    const with_names = linked(`torchlet-${name}.wasm`);
+    const with_names = linked(`torchlet-${name}.wasm`, mode);
     const wasm = readFileSync(mode === 'release' ? order_for_gzip(with_names) : with_names);
     writeFileSync(join(DIST, `torchlet-${name}.wasm`), wasm);
     writeFileSync(join(DIST, `torchlet-${name}-threads.wasm`), with_shared_memory(wasm));
   }
 }
 
-/** @param {{ mode?: keyof LINK_FLAGS, variants?: string[], other_targets?: string[] }} [options] */
+/** @param {{ mode?: keyof MODES, variants?: string[], other_targets?: string[] }} [options] */
 export async function build_package({ mode = 'release', variants = VARIANTS, other_targets = [] } = {}) {
   install_npm_packages();
-  compile([...variants.map((name) => `torchlet-${name}`), ...other_targets], LINK_FLAGS[mode]);
+  compile([...variants.map((name) => `torchlet-${name}`), ...other_targets], mode);
   assemble_heap_copy();
   mkdirSync(DIST, { recursive: true });
-  await bundle(variants.map((name) => linked(`torchlet-${name}.js`)));
+  await bundle(variants.map((name) => linked(`torchlet-${name}.js`, mode)));
   copy_wasm_files(variants, mode);
   if (mode === 'release') run(npm_program('tsc'), ['-p', 'web']);
 }

@@ -65,5 +65,9 @@ if (process.argv.includes('--fix')) {
     `--cache-dir=${join(BUILD, 'mypy')}`,
     ...python_sources,
   ]);
-  await run_clang_tidy(list_files('*.cpp').filter((path) => paths.length === 0 || paths.includes(path)));
+  await run_clang_tidy(
+    list_files('*.cpp', ':!tests/fuzz', ':!tests/sanitized').filter(
+      (path) => paths.length === 0 || paths.includes(path),
+    ),
+  );
 }

@@ -10,7 +10,7 @@
 //   };
 //
 // `scripts/generate` reads the markers and writes the Options class (in `nn/NAME.gen.h`), the constructors, `options`,
-// `forward`, the tables and the TypeScript class. `docs/extending.md` has the details.
+// `forward`, the tables and the TypeScript class. `CONTRIBUTING.md` has the details.
 #pragma once
 
 #include "nn/module.h"

@@ -6,7 +6,7 @@
 //   Tensor relu(const Tensor& self) { ... }
 //
 // `scripts/generate` reads the markers and writes the file's header (`ops/NAME.gen.h`), the op table, the public C++
-// functions and the TypeScript wrappers. `docs/extending.md` has the schema language.
+// functions and the TypeScript wrappers. `CONTRIBUTING.md` has the schema language.
 #pragma once
 
 #include <optional>

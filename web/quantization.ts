@@ -42,7 +42,8 @@ function read_options(args: unknown[]): Record<string, unknown> {
 
 function find_parts(model: Module, spec: unknown): Module[] {
   const rule = 'an array or a Set of module classes and names';
-  if (typeof spec !== 'object' || !(Symbol.iterator in spec!)) refuse('qconfig_spec', rule, spec);
+  if (typeof spec !== 'object' || !(Symbol.iterator in spec!) || ArrayBuffer.isView(spec))
+    refuse('qconfig_spec', rule, spec);
   const modules = model.named_modules('', true, false);
   return [...(spec as Iterable<unknown>)].flatMap((item) => {
     const is_class = typeof item === 'function' && (item === Module || item.prototype instanceof Module);

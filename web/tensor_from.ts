@@ -107,9 +107,19 @@ function convert(values: ArrayLike<Scalar>, dtype: DTypeInfo, into: TensorData, 
   }
 }
 
+/** A transferred array looks empty, and only reading it shows the difference in every engine. */
+function check_not_transferred(array: TypedArray): void {
+  try {
+    array.at(0);
+  } catch {
+    throw new TypeError("tensor: the buffer of argument 'data' has been transferred");
+  }
+}
+
 /** A typed array for complex64 is interleaved, as `data()` gives it. */
 function fill(values: ArrayLike<Scalar>, dtype: DTypeInfo, shape: readonly number[] | null): Tensor {
   const own = array_name(values);
+  if (own && values.length === 0) check_not_transferred(values as TypedArray);
   if (own === 'Uint8Array' && dtype.name === 'bool') {
     // A mask: wasm makes its bytes 0 or 1 far sooner than a loop here.
     const raw = fill(values, find_dtype('uint8'), shape);

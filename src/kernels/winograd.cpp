@@ -8,6 +8,7 @@
 
 #include "kernels/convolution_tile.h"
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 #include "kernels/winograd_transforms.h"
 
 namespace torchlet::kernels {
@@ -38,8 +39,6 @@ constexpr float kRelative = 1e-4F;
 constexpr float kErrorByNorm = 4.5e-7F;
 // The same for a direct sum, over the root of its length and the size of a tile's smallest pixel.
 constexpr float kDirectError = 1.5e-7F;
-
-size_t divide_up(size_t count, size_t size) { return (count + size - 1) / size; }
 
 // With dilation, a tile takes every so many pixels, and that many tiles interleave.
 size_t count_tiles(const WindowAxis& axis) {

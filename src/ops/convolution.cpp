@@ -105,13 +105,21 @@ class Convolver {
     order_ = Order::kPlanar;
   }
 
+  bool suits_depthwise() const {
+    if (settings_.groups == 1 || settings_.groups != input_.shape()[1]) return false;
+    // It repeats a channel for each of its filters, which is mostly wasted when a stride skips most of the pixels.
+    constexpr int64_t kMany = 4;
+    const int64_t filters = shape_[1] / settings_.groups;
+    return settings_.is_transposed || filters < kMany || input_.numel() * filters <= kMany * shape_.product();
+  }
+
   void compute(const Tensor& result) {
     work_.output = floats_of(result);
     if (order_ == Order::kPlanar) {
       stage(input_, true);
       kernels::convolve_planar(work_, static_cast<size_t>(settings_.groups), Dense<float>(weight_).data(),
                                Dense<float>(bias_).data());
-    } else if (settings_.groups > 1 && settings_.groups == input_.shape()[1]) {
+    } else if (suits_depthwise()) {
       run_depthwise();
     } else if (settings_.is_transposed) {
       run_transposed();

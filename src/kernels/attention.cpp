@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/parts.h"
 #include "kernels/unpacked_product.h"
 #include "kernels/vector_math.h"
 #include "kernels/xnnpack.h"
@@ -20,7 +21,7 @@ using xnnpack::kTileRows;
 constexpr size_t kStep = 2 * kLanes;
 constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 
-size_t whole_steps(size_t count) { return (count + kStep - 1) / kStep * kStep; }
+size_t whole_steps(size_t count) { return round_up(count, kStep); }
 
 // A depth below the matrix's own is right only within one panel.
 void multiply_tile(size_t rows, size_t depth, size_t columns, const float* input, size_t input_stride,

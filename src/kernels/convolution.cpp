@@ -5,6 +5,7 @@
 #include "kernels/convolution_tile.h"
 #include "kernels/gemv.h"
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -14,7 +15,7 @@ using simd::kLanes;
 
 constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 
-size_t count_tiles(size_t pixels) { return (pixels + kTilePixels - 1) / kTilePixels; }
+size_t count_tiles(size_t pixels) { return divide_up(pixels, kTilePixels); }
 
 // A window as runs of adjacent floats: its whole lines where it can be, and otherwise one group's channels at each tap.
 struct Runs {
@@ -66,8 +67,8 @@ class Convolver {
     constexpr size_t kBlockTiles = 64;  // Enough to pay for bringing the weights into cache.
     const size_t columns = groups_[0].columns();
     const size_t tiles = count_tiles(pixels);
-    const size_t pixel_blocks = (tiles + kBlockTiles - 1) / kBlockTiles;
-    const size_t block_tiles = (tiles + pixel_blocks - 1) / pixel_blocks;
+    const size_t pixel_blocks = divide_up(tiles, kBlockTiles);
+    const size_t block_tiles = divide_up(tiles, pixel_blocks);
     const size_t column_blocks = ((columns - 1) / groups_[0].block_columns()) + 1;
     const size_t block_columns = (((columns - 1) / (column_blocks * kPanelColumns)) + 1) * kPanelColumns;
     const size_t parts = groups_.size() * column_blocks;
@@ -213,7 +214,7 @@ bool suits_dot_products(const Convolution& convolution, size_t groups) {
 
   // Both kernels do eight multiply-adds a step.
   const Runs runs(convolution, groups);
-  const size_t steps = (runs.count * ((runs.length + kLanes - 1) / kLanes)) + kStepsToFinish;
+  const size_t steps = (runs.count * divide_up(runs.length, kLanes)) + kStepsToFinish;
   return (outputs + 1) / kDotFilters * steps < runs.count * runs.length;
 }
 

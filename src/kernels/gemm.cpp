@@ -6,6 +6,7 @@
 
 #include "kernels/gemv.h"
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 #include "kernels/quantized_product.h"
 #include "kernels/simd.h"
 #include "kernels/xnnpack.h"
@@ -18,8 +19,6 @@ using xnnpack::kTileRows;
 constexpr size_t kPanelColumns = PackedMatrix::kPanelColumns;
 // More rows than this are split into even bands, which stay in cache and give threads a share of a narrow matrix.
 constexpr size_t kMostBandRows = 256;
-
-size_t count_parts(size_t count, size_t part) { return (count + part - 1) / part; }
 
 // Small enough for one core's second-level cache.
 bool is_cached(const PackedMatrix& matrix) {
@@ -97,7 +96,7 @@ struct Work {
     for (size_t row = 0; item < end; row += band_rows) {
       for (const ProductOutput& product : products) {
         const size_t first = item;
-        item += count_parts(product.matrix->columns(), kPanelColumns);
+        item += divide_up(product.matrix->columns(), kPanelColumns);
         if (item <= begin || first >= end) continue;
         multiply_band(product, row, std::min(row + band_rows, rows), (std::max(begin, first) - first) * kPanelColumns,
                       std::min((end - first) * kPanelColumns, product.matrix->columns()), thread);
@@ -168,14 +167,14 @@ void gemm(size_t rows, const float* input, size_t input_stride, std::span<const 
   std::optional<QuantizedRows> quantized;
   size_t panels = 0;
   for (const ProductOutput& product : products) {
-    panels += count_parts(product.matrix->columns(), kPanelColumns);
+    panels += divide_up(product.matrix->columns(), kPanelColumns);
     if (product.matrix->quantized() != nullptr && !quantized) quantized.emplace(rows, depth, input, input_stride);
   }
 
-  const size_t band_rows = count_parts(count_parts(rows, count_parts(rows, kMostBandRows)), kTileRows) * kTileRows;
+  const size_t band_rows = divide_up(divide_up(rows, divide_up(rows, kMostBandRows)), kTileRows) * kTileRows;
   // A single row waits on memory, and is worth about as much as a tile.
   const uint64_t panel_cost = uint64_t{band_rows} * depth * kPanelColumns / (quantized ? sizeof(float) : 1);
-  parallel_for(count_parts(rows, band_rows) * panels, panel_cost,
+  parallel_for(divide_up(rows, band_rows) * panels, panel_cost,
                Work{rows, band_rows, input, input_stride, quantized ? &*quantized : nullptr, products, activation});
   for (const ProductOutput& product : products) product.matrix->turn_around();
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "kernels/parts.h"
 #include "kernels/simd.h"
 
 namespace torchlet::kernels {
@@ -82,9 +83,9 @@ void multiply(const Product& product, std::span<const Pass> widths) {
   constexpr size_t kMostTurnedWeights = size_t{1} << 19;
   const PackedMatrix& matrix = product.matrix;
   const bool is_backwards = matrix.turn_around() && matrix.depth() * matrix.columns() <= kMostTurnedWeights;
-  const size_t panels = (matrix.columns() + kPanelColumns - 1) / kPanelColumns;
+  const size_t panels = divide_up(matrix.columns(), kPanelColumns);
   if (panels == 0) return;
-  const size_t passes = (panels + widths.size() - 1) / widths.size();
+  const size_t passes = divide_up(panels, widths.size());
   const size_t narrow = panels / passes;
   for (size_t done = 0; done < passes; ++done) {
     const size_t first = is_backwards ? passes - 1 - done : done;

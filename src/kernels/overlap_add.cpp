@@ -4,6 +4,7 @@
 
 #include "kernels/gemm.h"
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -83,7 +84,7 @@ void overlap_add(const Convolution& convolution, const PackedMatrix* filters, si
     overlap = (overlap * axis.output) + std::min(axis.reach() / axis.stride, axis.output - 1);
   }
   const size_t band = ((overlap / block) + 1) * block;
-  const size_t bands = (pixels + band - 1) / band;
+  const size_t bands = divide_up(pixels, band);
 
   const size_t most_lines = static_cast<size_t>(convolution.axes[0].kernel) * convolution.axes[1].kernel;
   const Buffer lines = Buffer::of<CoveredLine>(static_cast<int64_t>(thread_count()) * most_lines);

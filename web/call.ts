@@ -1,6 +1,6 @@
 // Calls into C++, and C++'s calls back. Arguments are checked and matched to signatures there.
 import { sweep_if_due } from './residency.js';
-import { checked, core, refresh_views, Status } from './runtime.js';
+import { check_started, checked, core, Status } from './runtime.js';
 import { close_scope, open_scope } from './scope.js';
 import { cursor, read_reply, read_tensor, rewind, write, write_module } from './wire.js';
 
@@ -10,7 +10,7 @@ type Callback = (...args: unknown[]) => unknown;
 let thrown: unknown;
 
 function begin(): number {
-  refresh_views();
+  check_started();
   sweep_if_due();
   return cursor;
 }

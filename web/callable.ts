@@ -2,7 +2,7 @@
 import { gelu, relu } from './generated/functional.js';
 import { Module } from './module.js';
 import { is_module, sync } from './slots.js';
-import { is_plain_object } from './wire.js';
+import { is_plain_object } from './values.js';
 
 /** The class holds the function, since `clone` refuses a field that does. `repr` leaves out a child of this name. */
 function module_around(callable: (input: unknown) => unknown): Module {

@@ -8,7 +8,7 @@ import { PackedSequence } from './packed_sequence.js';
 import { transient_buffers } from './parameter.js';
 import { is_module, mirror, sync } from './slots.js';
 import { Tensor } from './tensor.js';
-import { is_plain_object } from './wire.js';
+import { is_plain_object } from './values.js';
 
 type Container = unknown[] | Map<unknown, unknown> | Set<unknown> | PackedSequence | Record<string, unknown>;
 

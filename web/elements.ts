@@ -2,7 +2,7 @@
 import { array_name, type DTypeInfo, DTYPES } from './dtypes.js';
 import type { Handle } from './handle.js';
 import { sweep_if_due, use } from './residency.js';
-import { bytes, checked, core, Exchange, floats, read_exchange, refresh_views } from './runtime.js';
+import { bytes, checked, core, Exchange, floats, read_exchange } from './runtime.js';
 import type { Nested, TensorData, TypedArray } from './types.js';
 
 /** Up to this many floats, a loop beats making a view. */
@@ -10,7 +10,6 @@ const FEW = 24;
 
 /** Points the exchange at the elements, and says whether they are a copy that `end_exposure` must free. */
 function expose(tensor: Handle): boolean {
-  refresh_views();
   sweep_if_due();
   return checked(core._expose_elements(use(tensor))) > 0;
 }

@@ -1,8 +1,8 @@
 // `torch.export`: programs that PyTorch saved as .pt2 files.
-import { type LoadOptions, read_bytes, read_source } from './checkpoints.js';
 import { run_built_in } from './forward.js';
 import * as host from './generated/host.js';
 import { construct_around, Module, name_built_in } from './module.js';
+import { type LoadOptions, read_bytes, read_source } from './reading.js';
 import { mirror } from './slots.js';
 import type { Bytes, Source } from './sources.js';
 import type { Tensor } from './tensor.js';

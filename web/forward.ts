@@ -4,11 +4,12 @@ import * as host from './generated/host.js';
 import { Handle } from './handle.js';
 import type { Module } from './module.js';
 import { handle_of, type Hook, STATE } from './module_state.js';
+import { BOOLEAN, check_argument, FUNCTION, read_options } from './named_arguments.js';
 import { PackedSequence } from './packed_sequence.js';
 import { close_scope, open_scope, refuse_promise } from './scope.js';
 import { sync } from './slots.js';
 import { add_user_module } from './survivors.js';
-import { is_plain_object } from './wire.js';
+import { is_plain_object } from './values.js';
 
 type Forward = (this: Module, ...args: unknown[]) => unknown;
 
@@ -111,23 +112,16 @@ export function update_interception(module: Module): void {
   if (module[STATE].handle !== 0) host._intercept(module, is_intercepted(module));
 }
 
-export function add_hook(
-  module: Module,
-  list: 'hooks' | 'pre_hooks',
-  hook: unknown,
-  extra: unknown[],
-): RemovableHandle {
-  if (typeof hook !== 'function') throw new TypeError(`argument 'hook' must be a function, got ${typeof hook}`);
-  const [named = {}] = extra;
-  if (extra.length > 1 || !is_plain_object(named) || Object.keys(named).some((key) => key !== 'prepend')) {
-    throw new TypeError("a hook's only option is { prepend }");
-  }
+export function add_hook(module: Module, list: 'hooks' | 'pre_hooks', hook: unknown, named: unknown): RemovableHandle {
+  const owner = list === 'hooks' ? 'register_forward_hook' : 'register_forward_pre_hook';
+  check_argument(owner, 'hook', FUNCTION, hook);
+  const { prepend } = read_options<{ prepend: boolean }>(owner, { prepend: [BOOLEAN, false] }, named);
   handle_of(module);
 
   // The lists are replaced, never changed, so a hook may remove itself while they run.
   const state = module[STATE];
   const entry: Hook = (...args) => (hook as Hook)(...args);
-  state[list] = named.prepend ? [entry, ...state[list]] : [...state[list], entry];
+  state[list] = prepend ? [entry, ...state[list]] : [...state[list], entry];
   update_interception(module);
   return {
     remove() {

@@ -2,14 +2,7 @@
 // Tensors load first: their class must exist before anything that extends or wraps it.
 export { Tensor } from './tensor.js';
 
-export {
-  type IncompatibleKeys,
-  load,
-  load_sync,
-  type LoadOptions,
-  save,
-  type StateDictOptions,
-} from './checkpoints.js';
+export { type IncompatibleKeys, load, load_sync, save, type StateDictOptions } from './checkpoints.js';
 export * from './generated/torch.js';
 export { init, init_sync, type InitOptions, type InitSyncOptions, runtime, type RuntimeInfo } from './init.js';
 export { memory, type MemoryInfo } from './memory.js';
@@ -21,6 +14,7 @@ export * as export from './export.js';
 export * as fft from './generated/fft.js';
 export { type OpTime, type Profile, profile } from './profile.js';
 export { type QuantizationOptions, type QuantizationSpec, quantize_dynamic } from './quantization.js';
+export type { LoadOptions } from './reading.js';
 export { scope } from './scope.js';
 export type { Source } from './sources.js';
 export { tensor, type TensorOptions } from './tensor_from.js';

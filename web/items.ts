@@ -3,10 +3,9 @@ import * as host from './generated/host.js';
 import { construct_around, Module } from './module.js';
 import { SlotKind, STATE } from './module_state.js';
 import { Parameter } from './parameter.js';
-import { shown } from './shown.js';
 import { is_module, read_slot, register, register_next, unregister } from './slots.js';
 import { Tensor } from './tensor.js';
-import { is_plain_object } from './wire.js';
+import { is_collection, is_plain_object, shown } from './values.js';
 
 /** Items by name: an object, or pairs in an array, a `Map` or another dictionary. */
 export type Entries<Item> =
@@ -17,9 +16,7 @@ export function add_item(container: Module, name: string, kind: SlotKind, item: 
   const wants_module = kind === SlotKind.module;
   if (wants_module ? !is_module(item) : !(item instanceof Tensor)) {
     const wanted = wants_module ? 'a module' : 'a tensor';
-    throw new TypeError(
-      `${host._name(container)}: item '${name}' must be ${wanted}, got ${item === null ? 'null' : typeof item}`,
-    );
+    throw new TypeError(`${host._name(container)}: item '${name}' must be ${wanted}, got ${shown(item)}`);
   }
   const value = wants_module || item instanceof Parameter ? item : new Parameter(item as Tensor);
   (container[STATE].slots.size === 0 ? register : register_next)(container, name, kind, value);
@@ -35,8 +32,7 @@ export function check_index(container: Module, index: number, length: number): n
 export function items_of(container: Module, given: unknown, argument: string): unknown[] {
   const is_named = is_plain_object(given) && Object.keys(given).join() === argument;
   const items: unknown = (is_named ? given[argument] : given) ?? [];
-  const is_list = typeof items === 'object' && Symbol.iterator in items! && !ArrayBuffer.isView(items);
-  if (is_list) return [...(items as Iterable<unknown>)];
+  if (is_collection(items)) return [...items];
   throw new TypeError(`${host._name(container)}: argument '${argument}' must be an array`);
 }
 

@@ -1,5 +1,5 @@
 // The files that C++ may read, or the bytes that it may write, during one call. `bindings/files.cpp` is the other end.
-import { bytes, refresh_views } from './runtime.js';
+import { bytes } from './runtime.js';
 
 /** A file whose bytes can be had at once. */
 export interface OpenFile {
@@ -41,7 +41,6 @@ export function lend_bytes(destination: Uint8Array, call: () => void): void {
 
 /** Says whether it could, since an exception must not pass through C++. */
 export function read_lent_file(file: number, offset: number, address: number, count: number): boolean {
-  refresh_views();
   try {
     lent_files[file]!.read(offset, bytes.subarray(address, address + count));
     return true;
@@ -51,6 +50,5 @@ export function read_lent_file(file: number, offset: number, address: number, co
 }
 
 export function write_lent_bytes(offset: number, address: number, count: number): void {
-  refresh_views();
   lent_bytes!.set(bytes.subarray(address, address + count), offset);
 }

@@ -1,6 +1,6 @@
 import * as host from './generated/host.js';
 import { settle } from './residency.js';
-import { bytes, live_bytes, max_bytes, refresh_views } from './runtime.js';
+import { bytes, check_started, live_bytes, max_bytes } from './runtime.js';
 
 /** What `memory` reports. Sizes are in bytes. */
 export interface MemoryInfo {
@@ -16,7 +16,7 @@ export interface MemoryInfo {
 
 /** What is in wasm memory now. */
 export function memory(): MemoryInfo {
-  refresh_views();
+  check_started();
   settle();
   return { tensors: host._count_tensors(), bytes: live_bytes(), heap_bytes: bytes.length, max_bytes };
 }

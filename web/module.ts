@@ -1,16 +1,12 @@
-import {
-  type IncompatibleKeys,
-  load_module,
-  type LoadOptions,
-  save_module,
-  type StateDictOptions,
-} from './checkpoints.js';
+import { type IncompatibleKeys, load_module, save_module, type StateDictOptions } from './checkpoints.js';
 import { clone_module } from './clone.js';
 import { add_hook, adopt_users_class, type RemovableHandle } from './forward.js';
 import * as host from './generated/host.js';
 import { Freed, resident_with } from './handle.js';
 import { attach_state, built_in_classes, detach_state, type ModuleState, SlotKind, STATE } from './module_state.js';
+import { check_argument, FUNCTION } from './named_arguments.js';
 import { Buffer, is_persistent, Parameter } from './parameter.js';
+import type { LoadOptions } from './reading.js';
 import { free } from './residency.js';
 import { DISPOSE, INSPECT } from './runtime.js';
 import { children_of, register, sync, unregister } from './slots.js';
@@ -188,7 +184,7 @@ export class Module {
 
   /** Calls `fn` on every descendant, children before their parent, and then on this module. */
   apply(fn: (module: Module) => void): this {
-    if (typeof fn !== 'function') throw new TypeError(`apply: argument 'fn' must be a function, got ${typeof fn}`);
+    check_argument('apply', 'fn', FUNCTION, fn);
     apply_to_tree(sync(this), fn);
     return this;
   }
@@ -270,18 +266,16 @@ export class Module {
   register_forward_hook<Output = Tensor>(
     hook: (module: this, args: Tensor[], output: Output) => unknown,
     named?: { prepend?: boolean },
-  ): RemovableHandle;
-  register_forward_hook(hook: unknown, ...extra: unknown[]): RemovableHandle {
-    return add_hook(this, 'hooks', hook, extra);
+  ): RemovableHandle {
+    return add_hook(this, 'hooks', hook, named);
   }
 
   /** Calls `hook` before each `forward`. What it returns, if anything, replaces the arguments. */
   register_forward_pre_hook(
     hook: (module: this, args: Tensor[]) => unknown,
     named?: { prepend?: boolean },
-  ): RemovableHandle;
-  register_forward_pre_hook(hook: unknown, ...extra: unknown[]): RemovableHandle {
-    return add_hook(this, 'pre_hooks', hook, extra);
+  ): RemovableHandle {
+    return add_hook(this, 'pre_hooks', hook, named);
   }
 
   /** Frees the module now, with the children and tensors that no other module has. A second call does nothing. */

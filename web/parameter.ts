@@ -1,19 +1,16 @@
+import { BOOLEAN, check_argument, type Kind, read_arguments } from './named_arguments.js';
 import { fetch_as, Tensor } from './tensor.js';
-import { is_plain_object } from './wire.js';
 
-/** Reads the optional boolean that follows `data`, by position or by name. */
-function read_flag(owner: string, name: string, given: unknown): boolean {
-  const unknown_name = is_plain_object(given) ? Object.keys(given).find((key) => key !== name) : undefined;
-  if (unknown_name !== undefined) throw new TypeError(`${owner}: unknown argument '${unknown_name}'`);
-  const flag = (is_plain_object(given) ? given[name] : given) ?? true;
-  if (typeof flag !== 'boolean') throw new TypeError(`${owner}: argument '${name}' must be a boolean`);
-  return flag;
-}
+const TENSOR: Kind = ['a tensor', (value) => value instanceof Tensor];
+
+/** Reads a boolean that is true unless it is given, by position or by name. */
+const read_flag = (owner: string, name: string, given: unknown): boolean =>
+  read_arguments<Record<string, boolean>>(owner, { [name]: [BOOLEAN, true] }, [given])[name]!;
 
 /** Makes a subclass whose constructor gives an alias of its argument. */
 function define_alias(name: string, finish: (alias: Tensor, second: unknown) => void): unknown {
-  function Alias(data: unknown, second: unknown): Tensor {
-    if (!(data instanceof Tensor)) throw new TypeError(`${name}: argument 'data' must be a tensor`);
+  function Alias(data: Tensor, second: unknown): Tensor {
+    check_argument(name, 'data', TENSOR, data);
     const alias = fetch_as(new.target as { prototype: object }, () => data.detach());
     finish(alias, second);
     return alias;

@@ -1,7 +1,7 @@
 // Moves a tensor that only JavaScript refers to into JavaScript's memory, where the garbage collector sees its weight,
 // and back when it is next used. Finalizers could not do this: they run only between tasks.
 import { give_handle, type Handle, PARKED, take_handle } from './handle.js';
-import { checked, core, Exchange, read_exchange, refresh_views } from './runtime.js';
+import { checked, core, Exchange, read_exchange } from './runtime.js';
 import { type Stash, stash, unstash, VECTOR_BYTES } from './stash.js';
 import { borrow_request } from './wire.js';
 
@@ -37,7 +37,6 @@ function leave_wasm(storage: SharedStorage): void {
 /** A storage that cannot be read for want of memory stays where it is. */
 function move_out_if_unshared(storage: SharedStorage): boolean {
   const is_unshared = core.expose_if_unshared(storage.address) > 0;
-  refresh_views();
   if (is_unshared) {
     storage.size = read_exchange(Exchange.length);
     storage.contents = stash(read_exchange(Exchange.address), storage.size);
@@ -49,7 +48,6 @@ function move_out_if_unshared(storage: SharedStorage): boolean {
 /** Parks a resident tensor, unless C++ has it too. */
 export function park(tensor: Handle): boolean {
   const is_alone = core._make_parcel(tensor._handle) > 0;
-  refresh_views();
   if (!is_alone) return false;
 
   tensor._parcel_size = read_exchange(Exchange.length);

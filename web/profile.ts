@@ -1,4 +1,5 @@
 import * as host from './generated/host.js';
+import { check_argument, FUNCTION } from './named_arguments.js';
 import { refuse_promise } from './scope.js';
 
 /** The time spent in one op. */
@@ -23,7 +24,7 @@ export interface Profile<Result> {
 
 /** Runs `fn` and gives the time that it spent in each op, eager or exported. A browser's clock is coarse: loop in `fn`. */
 export function profile<Result>(fn: () => Result): Profile<Result> {
-  if (typeof fn !== 'function') throw new TypeError(`profile: argument 'fn' must be a function, got ${typeof fn}`);
+  check_argument('profile', 'fn', FUNCTION, fn);
   const start = performance.now();
   host._start_profile();
   let result: Result;

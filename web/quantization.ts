@@ -1,9 +1,9 @@
 // `torch.quantize_dynamic`. C++ finds the weights and rounds them; this reads which parts of the model are meant.
 import * as host from './generated/host.js';
 import { Module } from './module.js';
+import { BOOLEAN, check_argument, type Kind, one_of, read_arguments, type Signature } from './named_arguments.js';
 import { sync } from './slots.js';
-import { class_of } from './sources.js';
-import { is_plain_object } from './wire.js';
+import { is_collection } from './values.js';
 
 /** Classes of modules, and dotted names of submodules. Each stands for all that it holds. */
 export type QuantizationSpec = Iterable<string | (abstract new (...args: never[]) => Module)>;
@@ -18,39 +18,25 @@ export interface QuantizationOptions {
   inplace?: boolean;
 }
 
-const NAMES = ['qconfig_spec', 'dtype', 'inplace'];
+const is_module_class = (item: unknown): item is typeof Module =>
+  typeof item === 'function' && (item === Module || item.prototype instanceof Module);
 
-function refuse(name: string, rule: string, value: unknown): never {
-  const got = typeof value === 'string' ? `'${value}'` : class_of(value);
-  throw new TypeError(`quantize_dynamic: argument '${name}' must be ${rule}, got ${got}`);
-}
+const MODULE: Kind = ['a module', (value) => value instanceof Module];
+const PARTS: Kind = ['an array or a Set of module classes and names', is_collection];
+const PART: Kind = [PARTS[0], (item) => typeof item === 'string' || is_module_class(item)];
+const SIGNATURE: Signature<QuantizationOptions> = {
+  qconfig_spec: [PARTS, null],
+  dtype: [one_of('qint8'), 'qint8'],
+  inplace: [BOOLEAN, true],
+};
 
-function read_options(args: unknown[]): Record<string, unknown> {
-  const named = is_plain_object(args.at(-1)) ? { ...(args.pop() as Record<string, unknown>) } : {};
-  const unknown = Object.keys(named).find((name) => !NAMES.includes(name));
-  if (unknown !== undefined) {
-    throw new TypeError(`quantize_dynamic: unknown argument '${unknown}'; the arguments are ${NAMES.join(', ')}`);
-  }
-  args.forEach((value, at) => {
-    if (value === undefined) return;
-    if (at > 1) throw new TypeError(`quantize_dynamic: takes at most 3 arguments by position, got ${args.length + 1}`);
-    if (named[NAMES[at]!] !== undefined) throw new TypeError(`quantize_dynamic: got '${NAMES[at]}' twice`);
-    named[NAMES[at]!] = value;
-  });
-  return named;
-}
-
-function find_parts(model: Module, spec: unknown): Module[] {
-  const rule = 'an array or a Set of module classes and names';
-  if (typeof spec !== 'object' || !(Symbol.iterator in spec!) || ArrayBuffer.isView(spec))
-    refuse('qconfig_spec', rule, spec);
+function find_parts(model: Module, spec: QuantizationSpec): Module[] {
   const modules = model.named_modules('', true, false);
-  return [...(spec as Iterable<unknown>)].flatMap((item) => {
-    const is_class = typeof item === 'function' && (item === Module || item.prototype instanceof Module);
-    if (!is_class && typeof item !== 'string') refuse('qconfig_spec', rule, item);
-    const found = modules.filter(([name, module]) => (is_class ? module instanceof item : name === item));
-    if (typeof item === 'string' && found.length === 0)
-      throw new Error(`quantize_dynamic: the model has no submodule '${item}'`);
+  return [...spec].flatMap((item) => {
+    check_argument('quantize_dynamic', 'qconfig_spec', PART, item);
+    const is_name = typeof item === 'string';
+    const found = modules.filter(([name, module]) => (is_name ? name === item : module instanceof item));
+    if (is_name && found.length === 0) throw new Error(`quantize_dynamic: the model has no submodule '${item}'`);
     return found.map(([, module]) => module);
   });
 }
@@ -67,10 +53,8 @@ export function quantize_dynamic<Model extends Module>(
   options?: QuantizationOptions,
 ): Model;
 export function quantize_dynamic(model: Module, ...args: unknown[]): Module {
-  if (!((model as unknown) instanceof Module)) refuse('model', 'a module', model);
-  const { qconfig_spec = null, dtype = 'qint8', inplace = true } = read_options(args);
-  if (dtype !== 'qint8') refuse('dtype', "'qint8'", dtype);
-  if (typeof inplace !== 'boolean') refuse('inplace', 'a boolean', inplace);
+  check_argument('quantize_dynamic', 'model', MODULE, model);
+  const { qconfig_spec, inplace } = read_arguments<QuantizationOptions>('quantize_dynamic', SIGNATURE, args);
 
   const result = inplace ? model : model.clone();
   host.quantize_dynamic(sync(result), qconfig_spec === null ? [result] : find_parts(result, qconfig_spec));

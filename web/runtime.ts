@@ -43,7 +43,7 @@ export const enum Status {
 
 export let core: Core;
 
-/** Views of wasm memory. Growth empties them, so call `refresh_views` after anything that may allocate. */
+/** Views of wasm memory. They are replaced when it grows, so hold none across anything that may allocate. */
 export let words = new Int32Array(0);
 export let bytes = new Uint8Array(0);
 export let doubles = new Float64Array(0);
@@ -54,26 +54,30 @@ export let max_bytes = 0;
 export let memory: WebAssembly.Memory | undefined;
 let exchange = 0;
 
-export function refresh_views(): void {
-  if (words.length > 0) return;
+export function check_started(): void {
   if (!memory) throw new Error('Torchlet has not started: call `await torch.init()` first');
-  words = new Int32Array(memory.buffer);
-  bytes = new Uint8Array(memory.buffer);
-  doubles = new Float64Array(memory.buffer);
-  floats = new Float32Array(memory.buffer);
+}
+
+function view_memory({ buffer }: WebAssembly.Memory): void {
+  words = new Int32Array(buffer);
+  bytes = new Uint8Array(buffer);
+  doubles = new Float64Array(buffer);
+  floats = new Float32Array(buffer);
 }
 
 export function attach(exports: Core, wasm_memory: WebAssembly.Memory, limit: number): void {
   core = { ...exports }; // A copy has fast properties, which the object that Emscripten filled in has lost.
   memory = wasm_memory;
   max_bytes = limit;
-  // Growth leaves the views of a shared memory too short, and not empty.
-  memory.grow = (pages) => {
-    words = new Int32Array(0);
-    return WebAssembly.Memory.prototype.grow.call(wasm_memory, pages);
-  };
   exchange = core.exchange_address() >>> 2;
-  refresh_views();
+  view_memory(wasm_memory);
+
+  // Emscripten grows memory only through this method.
+  wasm_memory.grow = (pages) => {
+    const previous_pages = WebAssembly.Memory.prototype.grow.call(wasm_memory, pages);
+    view_memory(wasm_memory);
+    return previous_pages;
+  };
 }
 
 export const read_exchange = (word: Exchange): number => words[exchange + word]! >>> 0;
@@ -85,7 +89,6 @@ const ERROR_CLASSES = [Error, TypeError, RangeError];
 
 /** Passes a status on, or throws the error that it reports. */
 export function checked(status: number): number {
-  refresh_views();
   if (status !== Status.failed) return status;
   const message = core.UTF8ToString(read_exchange(Exchange.address), read_exchange(Exchange.length));
   throw new ERROR_CLASSES[read_exchange(Exchange.detail)]!(message);

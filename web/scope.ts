@@ -4,8 +4,9 @@
 // When it would take more, say beside a large vocabulary, they are left for parking and the garbage collector.
 // So a tensor that lives on is never freed, and memory is bounded either way.
 import { Freed, take_handle } from './handle.js';
+import { check_argument, FUNCTION } from './named_arguments.js';
 import { depth, recent, set_depth } from './residency.js';
-import { live_bytes, refresh_views } from './runtime.js';
+import { check_started, live_bytes } from './runtime.js';
 import { find_survivors, modules_cost, search } from './survivors.js';
 
 // What a search may cost, in its units of about 10 ns.
@@ -44,7 +45,7 @@ function search_within_means(roots: unknown[], candidates: number, new_bytes: nu
 
 /** Opens a scope, and gives what `close_scope` needs. */
 export function open_scope(): number {
-  refresh_views();
+  check_started();
   set_depth(depth + 1);
   return live_bytes();
 }
@@ -97,7 +98,7 @@ export function refuse_promise(result: unknown, what: string): void {
  * or marks with `keep()`.
  */
 export function scope<Result>(body: () => Result): Result {
-  if (typeof body !== 'function') throw new TypeError(`scope: argument 'body' must be a function, got ${typeof body}`);
+  check_argument('scope', 'body', FUNCTION, body);
   const opened = open_scope();
   let result: Result | undefined;
   try {

@@ -3,8 +3,8 @@ import * as host from './generated/host.js';
 import type { Module } from './module.js';
 import { handle_of, type Slot, SlotKind, STATE } from './module_state.js';
 import { Buffer, Parameter, transient_buffers } from './parameter.js';
-import { shown } from './shown.js';
 import { fetch_as, Tensor } from './tensor.js';
+import { shown } from './values.js';
 
 type Fields = Record<string, unknown>;
 export type SlotValue = Tensor | Module | null;

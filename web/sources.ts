@@ -1,6 +1,7 @@
 // Opens whatever a file can be given as. Nothing here runs at import, since an AudioWorklet has none of it.
 import { check_response, fetch_checked, file_path, node_files } from './fetching.js';
 import { file_of, type OpenFile } from './lent_files.js';
+import { class_of, shown } from './values.js';
 
 export type Bytes = ArrayBufferLike | ArrayBufferView;
 
@@ -12,9 +13,6 @@ export type Progress = (loaded: number, total: number | null) => void;
 
 // A header may claim any length, so beyond this the buffer grows only as bytes arrive.
 const MOST_BYTES_ON_TRUST = 2 ** 30;
-
-/** The class's name, which holds for an object from another realm. */
-export const class_of = (value: unknown): string => Object.prototype.toString.call(value).slice('[object '.length, -1);
 
 /** A view of the same bytes, if `source` is bytes. */
 export function as_bytes(source: unknown): Uint8Array | undefined {
@@ -128,7 +126,7 @@ export async function open_source(source: Source, report: Progress, signal: Abor
   if (is_blob(source)) return read_stream(source.stream(), { total: source.size, where: 'the Blob' }, report, signal);
   if (!is_location(source)) {
     throw new TypeError(
-      `load: argument 'source' must be a URL, a path, a Response, a Blob or bytes, got ${class_of(source)}`,
+      `load: argument 'source' must be a URL, a path, a Response, a Blob or bytes, got ${shown(source)}`,
     );
   }
   const path = file_path(source);

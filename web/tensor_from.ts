@@ -1,11 +1,11 @@
 // Makes a tensor from JavaScript data.
 import { array_name, DTYPE_NAMED, type DTypeInfo } from './dtypes.js';
 import * as host from './generated/host.js';
+import { ANY, one_of, read_options, type Signature } from './named_arguments.js';
 import { bytes, Exchange, floats, read_exchange } from './runtime.js';
-import { shown } from './shown.js';
 import type { Tensor } from './tensor.js';
 import type { DType, Nested, Scalar, TensorData, TypedArray } from './types.js';
-import { is_plain_object } from './wire.js';
+import { is_plain_object, shown } from './values.js';
 
 /** How `tensor` reads its data. */
 export interface TensorOptions {
@@ -36,56 +36,55 @@ const DTYPE_OF_ARRAY: Partial<Record<string, DType>> = {
 
 const is_row = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || array_name(value) !== undefined;
 
-function check_options(options: unknown): void {
-  if (!is_plain_object(options)) throw new TypeError('tensor: the second argument must be { shape, dtype }');
-  for (const key in options) {
-    if (key === 'shape' || key === 'dtype' || options[key] === undefined) continue;
-    if (key !== 'device')
-      throw new TypeError(`tensor: unknown argument '${key}'; the arguments are (data, {shape}, {dtype})`);
-    if (options[key] !== 'cpu') throw new TypeError("tensor: argument 'device' must be 'cpu'");
-  }
+const DTYPE = one_of(...DTYPE_NAMED.keys());
+const OPTIONS: Signature<TensorOptions> = { shape: [ANY, null], dtype: [DTYPE, null], device: [one_of('cpu'), 'cpu'] };
+
+/** The usual options are let through at once, since the full check takes longer than making a small tensor. */
+function are_usual(options: unknown): boolean {
+  if (!is_plain_object(options)) return false;
+  for (const key in options) if (key !== 'shape' && (key !== 'dtype' || !DTYPE_NAMED.has(options[key]))) return false;
+  return true;
 }
 
-function find_dtype(name: unknown): DTypeInfo {
-  const dtype = DTYPE_NAMED.get(name);
-  if (dtype) return dtype;
-  const names = [...DTYPE_NAMED.keys()].join(', ');
-  throw new TypeError(`tensor: argument 'dtype' must be one of ${names}, got ${shown(name)}`);
+const find_dtype = (name: DType | undefined): DTypeInfo => DTYPE_NAMED.get(name)!;
+
+const DTYPE_OF_LEAF: Partial<Record<string, DType>> = { bigint: 'int64', boolean: 'bool' };
+
+/** PyTorch's promotion, which is by the dtypes' order, except that neither kind of byte holds the other. */
+function promoted(first: DType | undefined, second: DType): DType {
+  if (!first || first === second) return second;
+  if (first.endsWith('int8') && second.endsWith('int8')) return 'int32';
+  return find_dtype(first).index > find_dtype(second).index ? first : second;
 }
 
-/** The leaves of nested arrays in row-major order, with the arrays' shape and the dtype that the leaves suggest. */
+/** The leaves of nested arrays in row-major order, with the arrays' shape and the dtype that holds them all. */
 function flatten(data: unknown): { leaves: Scalar[]; shape: number[]; dtype: DType } {
   const shape: number[] = [];
-  let first_row: unknown;
-  for (let level = data; is_row(level) && shape.length <= MOST_DIMENSIONS; level = level[0]) {
-    shape.push(level.length);
-    first_row = level;
-  }
+  for (let level = data; is_row(level) && shape.length <= MOST_DIMENSIONS; level = level[0]) shape.push(level.length);
 
   const leaves: Scalar[] = [];
-  const kinds = { number: false, bigint: false, boolean: false };
-  const collect = (value: unknown, dim: number): void => {
+  let dtype: DType | undefined;
+  const collect = (value: unknown, dim: number, row_dtype?: DType): void => {
     if (dim < shape.length) {
       if (!is_row(value) || value.length !== shape[dim]) {
         throw new TypeError(`tensor: every array at depth ${dim} of argument 'data' must have ${shape[dim]!} items`);
       }
-      for (let index = 0; index < value.length; index += 1) collect(value[index], dim + 1);
+      const own = Array.isArray(value) ? undefined : DTYPE_OF_ARRAY[array_name(value)!];
+      if (own) dtype = promoted(dtype, own);
+      for (let index = 0; index < value.length; index += 1) collect(value[index], dim + 1, own);
       return;
     }
-    if (typeof value === 'number') kinds.number = true;
-    else if (typeof value === 'bigint') kinds.bigint = true;
-    else if (typeof value === 'boolean') kinds.boolean = true;
-    else
-      throw new TypeError(
-        `tensor: argument 'data' must hold numbers, BigInts or booleans in evenly nested arrays, got ${value === null ? 'null' : typeof value}`,
-      );
-    leaves.push(value);
+
+    const own = row_dtype ?? (typeof value === 'number' ? 'float32' : DTYPE_OF_LEAF[typeof value]);
+    if (!own) {
+      const rule = 'must hold numbers, BigInts or booleans in evenly nested arrays';
+      throw new TypeError(`tensor: argument 'data' ${rule}, got ${shown(value)}`);
+    }
+    if (own !== dtype) dtype = promoted(dtype, own);
+    leaves.push(value as Scalar);
   };
   collect(data, 0);
-
-  let dtype: DType = 'float32';
-  if (!kinds.number && (kinds.bigint || kinds.boolean)) dtype = kinds.bigint ? 'int64' : 'bool';
-  return { leaves, shape, dtype: DTYPE_OF_ARRAY[array_name(first_row) ?? ''] ?? dtype };
+  return { leaves, shape, dtype: dtype ?? 'float32' };
 }
 
 function to_integer(value: Scalar, { name, limits }: DTypeInfo): number | bigint {
@@ -153,7 +152,7 @@ function fill(values: ArrayLike<Scalar>, dtype: DTypeInfo, shape: readonly numbe
 
 /** Copies a number, nested arrays or a typed array into a new tensor. */
 export function tensor(data: Nested<Scalar | TypedArray>, options?: TensorOptions): Tensor {
-  if (options !== undefined) check_options(options);
+  if (options !== undefined && !are_usual(options)) read_options('tensor', OPTIONS, options);
   const own = array_name(data);
   if (own && own in DTYPE_OF_ARRAY) {
     return fill(data as TypedArray, find_dtype(options?.dtype ?? DTYPE_OF_ARRAY[own]), options?.shape ?? null);

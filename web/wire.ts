@@ -5,6 +5,7 @@ import { PackedSequence } from './packed_sequence.js';
 import { use } from './residency.js';
 import { bytes, checked, core, doubles, Exchange, read_exchange, words } from './runtime.js';
 import { type Tensor, wrap_tensor } from './tensor.js';
+import { is_plain_object, shown } from './values.js';
 
 /** `Value::Kind`. */
 const enum Tag {
@@ -76,12 +77,6 @@ function write_bigint(value: bigint): void {
   cursor += 2;
 }
 
-export function is_plain_object(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null; // Whichever realm it is from.
-}
-
 function write_items(tag: Tag, items: readonly unknown[], nesting: number): void {
   const count = items.length;
   if (count > MOST_ITEMS) throw new RangeError(`an array in an argument may have ${MOST_ITEMS} items, got ${count}`);
@@ -105,10 +100,7 @@ function write_object(value: object, nesting: number): void {
       write(item, nesting + 1);
     }
   } else {
-    write_text(
-      Tag.foreign,
-      `an instance of ${(value.constructor as { name?: string } | undefined)?.name ?? 'a class'}`,
-    );
+    write_text(Tag.foreign, `an instance of ${shown(value)}`);
   }
 }
 

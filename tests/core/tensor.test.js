@@ -3,6 +3,16 @@ import { describe, expect, test } from 'vitest';
 
 describe('torch.tensor', () => {
   test.each([
+    [[Int32Array.of(1), Float32Array.of(2.5)], 'float32', [[1], [2.5]]],
+    [[Uint8Array.of(1), [2.5]], 'float32', [[1], [2.5]]],
+    [[Uint8Array.of(200), Int8Array.of(-1)], 'int32', [[200], [-1]]],
+    [[[true], Int32Array.of(7)], 'int32', [[1], [7]]],
+  ])('rows of different types give a dtype that holds them all: %#', (rows, dtype, values) => {
+    const made = torch.tensor(rows);
+    expect([made.dtype, made.tolist()]).toEqual([dtype, values]);
+  });
+
+  test.each([
     [1.5, 'float32', []],
     [[[1, 2, 3]], 'float32', [1, 3]],
     [[true, false], 'bool', [2]],

@@ -7,8 +7,8 @@ import { fileURLToPath } from 'node:url';
 
 import { BUILD, build_package } from '../scripts/build.js';
 import { NODE_FLAGS } from '../scripts/engines.js';
+import { pytorch_python } from '../scripts/pytorch/pythons.js';
 import { ROOT, run } from '../scripts/run.js';
-import { pytorch_python } from '../scripts/toolchain.js';
 
 /**
  * As in loading.py: how many square Linear layers, and how wide.

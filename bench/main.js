@@ -11,8 +11,8 @@ import { BUILD, build_package } from '../scripts/build.js';
 import { ISOLATION, open_page } from '../scripts/browser.js';
 import { find_chromium, HOW_TO_GET_CHROMIUM, NODE_FLAGS } from '../scripts/engines.js';
 import { export_model, EXPORTS, fetch_minilm } from '../scripts/pytorch/exports.js';
+import { pytorch_python } from '../scripts/pytorch/pythons.js';
 import { ROOT, run } from '../scripts/run.js';
-import { pytorch_python } from '../scripts/toolchain.js';
 import { PUBLISHED_ROWS } from './published.js';
 import { Ledger } from './sweep/ledger.js';
 
@@ -72,7 +72,7 @@ function prepare_programs() {
 }
 
 async function prepare() {
-  await build_package({ mode: has_cold_rows ? 'release' : 'profile' });
+  await build_package({ keeps_names: !has_cold_rows });
   mkdirSync(FOLDERS.rows, { recursive: true });
   run(pytorch_python(), ['-B', 'bench/prepare.py', FOLDERS.rows, pattern, ...(options.sweep ? [options.sweep] : [])]);
   if (!options.sweep) prepare_programs();

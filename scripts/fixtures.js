@@ -5,9 +5,9 @@ import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
 import { SMALL_PROGRAM_SCRIPT } from './pytorch/exports.js';
+import { pytorch_python } from './pytorch/pythons.js';
 import { files_in, record } from './pytorch/recordings.js';
 import { ROOT, run } from './run.js';
-import { pytorch_python } from './toolchain.js';
 
 const FIXTURES = join(ROOT, 'tests', 'fixtures');
 const RECORDED = join(FIXTURES, 'recorded');

@@ -7,8 +7,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 
 import { BUILD, build_package } from './build.js';
+import { conda_environment } from './cache.js';
+import { pytorch_python } from './pytorch/pythons.js';
 import { npm_program, ROOT, run } from './run.js';
-import { build_environment, conda_environment, install_npm_packages, pytorch_python } from './toolchain.js';
+import { build_environment, install_npm_packages } from './toolchain.js';
 
 const paths = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
 const tools = join(conda_environment('linters', ['clang-tools=21', 'ruff']), 'bin');

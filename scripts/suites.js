@@ -3,13 +3,20 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { BUILD } from './build.js';
+import { BUILD, build_package } from './build.js';
 import { NODE_FLAGS } from './engines.js';
 import { npm_program, ROOT } from './run.js';
 
 /** @typedef {{ passed: number, failed: number, skipped?: number }} Counts */
 
-export const REPORT = join(BUILD, 'report.json');
+const REPORT = join(BUILD, 'report.json');
+
+/** The names on the command line, which choose among a suite's tests. With none, it builds the package first. */
+export async function names_or_build() {
+  const names = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
+  if (names.length === 0 && !process.argv.includes('--no-build')) await build_package();
+  return names;
+}
 
 /**
  * Runs a suite that writes `REPORT`. A suite that dies counts as a failure.
@@ -18,7 +25,7 @@ export const REPORT = join(BUILD, 'report.json');
  * @param {(report: Record<string, number>) => Counts} count
  * @returns {Counts}
  */
-export function run_suite(program, args, count) {
+function run_suite(program, args, count) {
   rmSync(REPORT, { force: true });
   const { status } = spawnSync(program, args, { cwd: ROOT, stdio: 'inherit' });
   /** @type {Counts} */

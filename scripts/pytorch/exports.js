@@ -3,8 +3,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
+import { CACHE } from '../cache.js';
 import { ROOT, run } from '../run.js';
-import { CACHE, newest_python, vision_python } from '../toolchain.js';
+import { newest_python, vision_python } from './pythons.js';
 import { files_in } from './recordings.js';
 
 const MODEL_SCRIPT = join(ROOT, 'tests', 'models', 'export.py');

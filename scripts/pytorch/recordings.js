@@ -4,8 +4,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
+import { CACHE } from '../cache.js';
 import { ROOT } from '../run.js';
-import { CACHE, pytorch_python } from '../toolchain.js';
+import { pytorch_python } from './pythons.js';
 
 const RECORDING = join(ROOT, 'tests', 'pytorch', 'recording');
 

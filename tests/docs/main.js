@@ -1,10 +1,8 @@
 // `npm run test:docs`: runs the manual's code, and builds the API reference. With names of pages, runs only their code,
 // on the package as it was last built.
-import { build_package } from '../../scripts/build.js';
-import { print_totals, run_vitest } from '../../scripts/suites.js';
+import { names_or_build, print_totals, run_vitest } from '../../scripts/suites.js';
 
-const names = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
-if (names.length === 0 && !process.argv.includes('--no-build')) await build_package();
+const names = await names_or_build();
 
 const chosen = names.length > 0 ? ['-t', `^(${names.join('|')}) |type-checks`] : [];
 print_totals([run_vitest(['--config', 'tests/docs/vitest.config.js', ...chosen])]);

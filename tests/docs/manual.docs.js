@@ -93,6 +93,7 @@ for (const page of PAGES) {
 test('the TypeScript of those pages type-checks', async () => {
   const compilerOptions = {
     module: 'Preserve',
+    allowJs: true, // The chosen pages may have no TypeScript, and tsc fails if it finds no file at all.
     noImplicitOverride: false,
     allowImportingTsExtensions: true,
     types: ['vite/client'],

@@ -1,4 +1,4 @@
-import { newest_python, pytorch_python } from '../../scripts/toolchain.js';
+import { newest_python, pytorch_python } from '../../scripts/pytorch/pythons.js';
 import { output_of, write_files } from '../support/programs.js';
 
 /** Runs the Python among `blocks` as one script, in `folder`, and gives what it prints. */

@@ -3,8 +3,8 @@ import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+import { conda_environment } from '../../scripts/cache.js';
 import { ROOT } from '../../scripts/run.js';
-import { conda_environment } from '../../scripts/toolchain.js';
 import { blocks_in_context } from '../docs/blocks.js';
 import { run_python } from '../docs/python.js';
 import { output_of } from '../support/programs.js';

@@ -1,12 +1,10 @@
 // `npm run test:models`: exports published models and runs the files. With names of models, tests only those, on the
 // package as it was last built.
-import { build_package } from '../../scripts/build.js';
 import { export_model, export_small_programs, fetch_minilm, PUBLISHED_MODELS } from '../../scripts/pytorch/exports.js';
-import { print_totals, run_vitest } from '../../scripts/suites.js';
+import { names_or_build, print_totals, run_vitest } from '../../scripts/suites.js';
 
-const names = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
+const names = await names_or_build();
 const is_whole = names.length === 0;
-if (is_whole && !process.argv.includes('--no-build')) await build_package();
 
 const folders = (is_whole ? Object.keys(PUBLISHED_MODELS) : names).map((name) => [name, export_model(name, 'pt2')]);
 process.env.TORCHLET_EXPORTS = JSON.stringify(folders);

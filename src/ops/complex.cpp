@@ -52,7 +52,7 @@ Tensor polar(const Tensor& abs, const Tensor& angle) {
 /// The phase, in radians: π for a negative real number.
 TORCHLET_OP("angle(Tensor self) -> Tensor", torch, method)
 Tensor angle(const Tensor& self) {
-  if (self.dtype() == DType::kComplex64) return atan2(imag(self), real(self));
+  if (self.dtype() == DType::kComplex64) return contiguous(atan2(imag(self), real(self)));
   return map_as_floats(self, [](simd::Float4 x) {
     return x < 0 ? simd::splat(std::numbers::pi_v<float>) : simd::at_most(simd::abs(x), simd::Float4{});
   });

@@ -97,7 +97,11 @@ Tensor along_many(Transform transform, const Tensor& self, const std::optional<D
     const Transform own = {index == dims.size() - 1 ? transform.real : Real::kNeither, transform.inverse};
     result = along_one(own, result, length, dims[index], norm);
   }
-  return result;
+  if (transform.real == Real::kOutput) return result;
+
+  // PyTorch leaves the transformed dimensions innermost and in order, which a later `view` may need.
+  const Dims innermost = last_dims(dims.size());
+  return movedim(contiguous(movedim(result, dims, innermost)), innermost, dims);
 }
 
 Tensor shift(const Tensor& self, const std::optional<Dims>& dims, int rounding) {

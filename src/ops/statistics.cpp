@@ -29,11 +29,16 @@ TORCHLET_OP("var_mean.dim($ALONG) -> (Tensor, Tensor)", torch)
 TORCHLET_OP("var_mean($WHOLE) -> (Tensor, Tensor)", torch)
 TensorPair var_mean(const Tensor& self, const Dims& dim, std::optional<Scalar> correction, bool keepdim) {
   const uint32_t dims = reduced_dims(self, dim);
-  const double freedom = static_cast<double>(reduced_count(self, dims)) - correction.value_or(1).to<double>();
-  // Two passes keep the variance of values far from zero.
+  const auto count = static_cast<double>(reduced_count(self, dims));
+  const double freedom = std::max(count - correction.value_or(1).to<double>(), 0.0);
+
+  // Two passes keep the variance of values far from zero. The mean's own rounding error shifts every deviation alike,
+  // and would give equal values a variance, so its share is taken out again.
   const Tensor centre = mean(self, dim, true);
-  return {div(sum_of_squares(sub(self, centre), dims, keepdim), std::max(freedom, 0.0)),
-          drop_dims_unless(keepdim, centre, dims)};
+  const Tensor deviations = sub(self, centre);
+  const Tensor error = abs(mean(deviations, dim, keepdim));
+  const Tensor squares = sub(sum_of_squares(deviations, dims, keepdim), square(error), count);
+  return {div(clamp(squares, 0), freedom), drop_dims_unless(keepdim, centre, dims)};
 }
 
 /// The standard deviation and the mean. See `var_mean`.

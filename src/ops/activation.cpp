@@ -4,6 +4,7 @@
 #include "ops/activation.gen.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/comparison.gen.h"
+#include "ops/copy.gen.h"
 #include "ops/elementwise.h"
 #include "ops/generator.h"
 #include "ops/view.gen.h"
@@ -14,9 +15,10 @@ namespace {
 using simd::Float4;
 
 // A bound or a threshold, as the tensor's own kind of number: it never changes the dtype.
-Scalar number_for(const Tensor& self, double value) {
+Scalar number_for(const Tensor& self, Scalar value) {
   TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
-  return is_integral(self.dtype()) ? Scalar(convert_element<int64_t>(value)) : Scalar(value);
+  check_in_range(value, self.dtype());
+  return is_integral(self.dtype()) ? Scalar(value.to<int64_t>()) : value;
 }
 
 Float4 leak(Float4 x, Float4 slope) { return x > 0.0F ? x : x * slope; }
@@ -89,20 +91,22 @@ Tensor tanhshrink(const Tensor& self) { return sub(self, tanh(self)); }
 /// Replaces the elements that are not above `threshold` with `value`.
 TORCHLET_OP("threshold(Tensor self, Scalar threshold, Scalar value) -> Tensor", torch, torch_, functional_)
 TORCHLET_OP("threshold(Tensor self, Scalar threshold, Scalar value, bool inplace=False) -> Tensor", functional)
-Tensor threshold(const Tensor& self, double threshold, double value) {
+Tensor threshold(const Tensor& self, Scalar threshold, Scalar value) {
   if (is_integral(self.dtype())) return where(le(self, number_for(self, threshold)), number_for(self, value), self);
   return map_floats(
-      self, [](Float4 x, Float4 limit, Float4 other) { return x <= limit ? other : x; }, threshold, value);
+      self, [](Float4 x, Float4 limit, Float4 other) { return x <= limit ? other : x; }, threshold.to<float>(),
+      value.to<float>());
 }
 
 /// Limits each element to [min_val, max_val].
 TORCHLET_OP("hardtanh(Tensor self, Scalar min_val=-1, Scalar max_val=1) -> Tensor", functional_)
 TORCHLET_OP("hardtanh(Tensor self, Scalar min_val=-1.0, Scalar max_val=1.0, bool inplace=False) -> Tensor", functional)
 TORCHLET_OP("hardtanh(Tensor self, Scalar min_val=-1, Scalar max_val=1) -> Tensor", aten)
-Tensor hardtanh(const Tensor& self, double min_val, double max_val) {
-  TORCHLET_CHECK(!(min_val > max_val), "min_val must not exceed max_val, got {} and {}", min_val, max_val);
-  TORCHLET_CHECK(self.dtype() != DType::kUInt8 || min_val > -1, "min_val must not be negative for uint8, got {}",
-                 min_val);
+Tensor hardtanh(const Tensor& self, Scalar min_val, Scalar max_val) {
+  TORCHLET_CHECK(!(min_val.to<double>() > max_val.to<double>()), "min_val must not exceed max_val, got {} and {}",
+                 min_val, max_val);
+  TORCHLET_CHECK(self.dtype() != DType::kUInt8 || min_val.to<double>() > -1,
+                 "min_val must not be negative for uint8, got {}", min_val);
   return clamp(self, number_for(self, min_val), number_for(self, max_val));
 }
 

@@ -33,7 +33,8 @@ constexpr Formula for_ordered_pairs(ForFloats for_floats, ForIntegers for_intege
   return {.floats = float_loop<2>(for_floats),
           .integers = integer_loop<2, int64_t>(for_integers),
           .int32s = integer_loop<2, int32_t>(for_integers),
-          .bytes = integer_loop<2, uint8_t>(for_integers)};
+          .bytes = integer_loop<2, uint8_t>(for_integers),
+          .checks_numbers = true};
 }
 
 Float4 complex_product(Float4 a, Float4 b) {
@@ -271,6 +272,7 @@ Tensor pow(const Tensor& self, const Operand& exponent) {
     }
     TORCHLET_CHECK(power >= 0 || !is_integral(self.dtype()) || !is_integral(exponent.number.dtype_beside(self.dtype())),
                    "integers cannot be raised to a negative integer, got {}", exponent.number);
+    if (is_integral(exponent.number.dtype_beside(self.dtype()))) check_in_range(exponent.number, self.dtype());
   }
   return raise(self, exponent);
 }
@@ -316,7 +318,8 @@ Tensor clamp(const Tensor& self, const std::optional<Operand>& min, const std::o
                                          return simd::minimum(simd::maximum(x, low), high);
                                        }),
                                        .integers = value_loop<3, int64_t>(kClamp),
-                                       .int32s = integer_loop<3, int32_t>(kClamp)};
+                                       .int32s = integer_loop<3, int32_t>(kClamp),
+                                       .checks_numbers = true};
   return elementwise(kFormula, {self, *min, *max});
 }
 

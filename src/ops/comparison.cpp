@@ -170,7 +170,8 @@ Tensor where(const Tensor& condition, const Operand& self, const Operand& other)
                                        .integers = choose_eight_bytes,
                                        .complexes = choose_eight_bytes,
                                        .int32s = choose_four_bytes,
-                                       .has_condition = true};
+                                       .has_condition = true,
+                                       .checks_numbers = true};
   return elementwise(kFormula, {condition, self, other});
 }
 

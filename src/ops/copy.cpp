@@ -1,4 +1,6 @@
 // Copies and conversions.
+#include <climits>
+
 #include "ops/copy.gen.h"
 #include "ops/layout.h"
 #include "ops/memory_format.h"
@@ -16,6 +18,18 @@ Tensor filled_from(const Tensor& source, Tensor result) {
 }
 
 }  // namespace
+
+/// Throws if an integer dtype has no element for `value`. As in PyTorch, uint8 takes -1 for 255, and so on.
+TORCHLET_OP("check_in_range(Scalar value, ScalarType dtype) -> ()")
+void check_in_range(Scalar value, DType dtype) {
+  if (!is_integral(dtype) || dtype == DType::kBool || (dtype == DType::kInt64 && !value.is_float())) return;
+  const bool is_unsigned = dtype == DType::kUInt8;
+  const int bits = (CHAR_BIT * element_size(dtype)) - (is_unsigned ? 0 : 1);
+  const auto most = static_cast<double>((uint64_t{1} << bits) - 1);
+  const double least = !is_unsigned ? -most - 1 : value.is_float() ? 0 : -most;
+  const auto number = value.to<double>();
+  if (!(number >= least && number <= most)) fail<ErrorKind::kRange>("dtype {} cannot hold {}", dtype, value);
+}
 
 /// Writes `src`, broadcast and converted, into this tensor.
 TORCHLET_OP("copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)", method)
@@ -41,6 +55,7 @@ Tensor fill_(const Tensor& self, const Operand& value) {
     check_shape(value.tensor, {}, "value");
     copy_(target, value.tensor);
   } else {
+    check_in_range(value.number, self.dtype());
     int64_t element = 0;
     value.number.store(self.dtype(), &element);
     kernels::copy(target.shape(), repeated(&element, self.dtype(), self.dim()), locate_for_writing(target));

@@ -33,6 +33,17 @@ Tensor progression(double start, double step, int64_t count, DType dtype) {
   return to(result, dtype);
 }
 
+// Exact even for bounds that doubles would round.
+int64_t count_whole_steps(int64_t start, int64_t end, int64_t step) {
+  const auto distance = [](int64_t from, int64_t to) {
+    return static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
+  };
+  if (step < 0 ? end >= start : end <= start) return 0;
+  const uint64_t span = step < 0 ? distance(end, start) : distance(start, end);
+  const uint64_t stride = step < 0 ? distance(step, 0) : distance(0, step);
+  return static_cast<int64_t>(std::min<uint64_t>((span - 1) / stride, INT64_MAX - 1)) + 1;
+}
+
 }  // namespace
 
 /// A tensor filled with `fill_value`.
@@ -156,8 +167,11 @@ Tensor arange(Scalar start, Scalar end, Scalar step, std::optional<DType> dtype)
   TORCHLET_CHECK(std::isfinite(steps) && steps >= 0,
                  "step must lead from start to end in a finite number of steps, got start {}, end {} and step {}",
                  start, end, step);
+  for (const Scalar number : {start, end, step}) check_in_range(number, is_integral(wanted) ? DType::kInt64 : wanted);
 
-  const auto count = convert_element<int64_t>(std::ceil(steps));
+  const int64_t count = wanted == DType::kInt64
+                            ? count_whole_steps(start.to<int64_t>(), end.to<int64_t>(), step.to<int64_t>())
+                            : convert_element<int64_t>(std::ceil(steps));
   if (!is_whole && !is_integral(wanted)) return progression(start.to<double>(), step.to<double>(), count, wanted);
 
   const Tensor result = Tensor::empty({count}, DType::kInt64);
@@ -176,7 +190,9 @@ Tensor linspace(const Operand& start, const Operand& end, int64_t steps, std::op
   TORCHLET_CHECK(steps >= 0, "steps must not be negative, got {}", steps);
   const DType wanted = dtype.value_or(DType::kFloat32);
   const auto read = [&](const Operand& bound, const char* name) {
-    return is_integral(wanted) ? std::trunc(to_number(bound, name)) : to_number(bound, name);
+    const double number = is_integral(wanted) ? std::trunc(to_number(bound, name)) : to_number(bound, name);
+    check_in_range(number, wanted);
+    return number;
   };
   const double first = read(start, "start");
   const double last = read(end, "end");

@@ -49,24 +49,27 @@ bool is_worth_gathering(const Tensor& input, const Tensor& result) {
          !is_channels_last(result);
 }
 
-// A number, or a tensor without dimensions, can be wider than the promoted dtype.
-bool all_fit(Operands operands, DType dtype, double least, double most) {
-  return std::ranges::all_of(operands, [=](const Operand& operand) {
-    if (operand.tensor.defined()) return operand.tensor.dtype() <= dtype;
-    return operand.number.to<double>() >= least && operand.number.to<double>() <= most;
-  });
+// A number, or a tensor without dimensions, can be wider than the promoted dtype. It is narrowed to that first, even
+// where the loop could hold it.
+Scalar narrowed(Scalar number, DType dtype) {
+  if (dtype == DType::kUInt8) return number.to<uint8_t>();
+  return dtype == DType::kInt32 ? Scalar(static_cast<int32_t>(number.to<int64_t>())) : number;
 }
 
-kernels::Elementwise choose_loop(const Formula& formula, Operands operands, DType dtype) {
+Tensor prepared(const Tensor& input, const Tensor& result, DType dtype) {
+  if (input.dtype() > dtype) return to(input, dtype);
+  return is_worth_gathering(input, result) ? contiguous(input) : input;
+}
+
+kernels::Elementwise choose_loop(const Formula& formula, DType dtype) {
   kernels::Elementwise function{
       .input_dtype = dtype, .has_condition = formula.has_condition, .may_throw = formula.may_throw};
   if (!is_integral(dtype)) {
     function.loop = dtype == DType::kFloat32 ? formula.floats : formula.complexes;
-  } else if (dtype <= DType::kUInt8 && formula.bytes != nullptr && all_fit(operands, DType::kUInt8, 0, UINT8_MAX)) {
+  } else if (dtype <= DType::kUInt8 && formula.bytes != nullptr) {
     function.loop = formula.bytes;
   } else {
-    const bool is_narrow =
-        dtype < DType::kInt64 && formula.int32s != nullptr && all_fit(operands, DType::kInt32, INT32_MIN, INT32_MAX);
+    const bool is_narrow = dtype < DType::kInt64 && formula.int32s != nullptr;
     function.loop = is_narrow ? formula.int32s : formula.integers;
     function.input_dtype = is_narrow ? DType::kInt32 : DType::kInt64;
   }
@@ -122,7 +125,7 @@ Tensor elementwise(const Formula& formula, Operands operands, const kernels::Flo
 
   DType dtype = promoted_dtype(std::span(operands.begin(), operands.size()).subspan(formula.has_condition ? 1 : 0));
   if (formula.result == Formula::Result::kFloat && is_integral(dtype)) dtype = DType::kFloat32;
-  kernels::Elementwise function = choose_loop(formula, operands, dtype);
+  kernels::Elementwise function = choose_loop(formula, dtype);
   function.parameters = &parameters;
 
   Dims shape;
@@ -141,12 +144,12 @@ Tensor elementwise(const Formula& formula, Operands operands, const kernels::Flo
   size_t count = 0;
   for (const Operand& operand : operands) {
     if (operand.tensor.defined()) {
-      Located located =
-          locate(is_worth_gathering(operand.tensor, result) ? contiguous(operand.tensor) : operand.tensor, shape);
+      Located located = locate(prepared(operand.tensor, result, dtype), shape);
       inputs[count] = located;
       owners[count] = std::move(located.owner);
     } else {
-      operand.number.store(function.dtype_of_input(count), &numbers[count]);
+      if (formula.checks_numbers) check_in_range(operand.number, dtype);
+      narrowed(operand.number, dtype).store(function.dtype_of_input(count), &numbers[count]);
       inputs[count] = repeated(&numbers[count], function.dtype_of_input(count), shape.size());
     }
     ++count;

@@ -32,6 +32,8 @@ struct Formula {
   bool has_condition = false;
   /// A loop refuses some values.
   bool may_throw = false;
+  /// A number that the promoted dtype cannot hold is refused. Otherwise it wraps, as in PyTorch.
+  bool checks_numbers = false;
 };
 
 using Operands = std::initializer_list<Operand>;

@@ -75,8 +75,8 @@ Tensor batched_like(const Tensor& input, Tensor result) {
 void check_per_axis(const Dims& values, int spatial_dims, int64_t least, const char* name) {
   TORCHLET_CHECK((values.size() == 1 || values.size() == spatial_dims) &&
                      std::ranges::all_of(values, [=](int64_t value) { return value >= least && value <= INT32_MAX; }),
-                 "{} must be at least {}, given once or for each of {} dimensions, got {}", name, least, spatial_dims,
-                 values);
+                 "{} must be at least {} and below 2³¹, given once or for each of {} dimensions, got {}", name, least,
+                 spatial_dims, values);
 }
 
 void fit_windows(kernels::WindowAxis& axis, int64_t padding, const Dims& input_shape) {

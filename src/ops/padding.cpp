@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/copy.gen.h"
 #include "ops/feature_map.h"
 #include "ops/padding.gen.h"
 
@@ -129,6 +130,7 @@ void pad_into(const Tensor& input, const Dims& pad, PaddingMode mode, Scalar val
 namespace {
 
 Tensor padded(const Tensor& self, const Dims& pad, PaddingMode mode, Scalar value) {
+  check_in_range(value, self.dtype());
   const Dims shape = padded_shape(self.shape(), pad, mode);
   const bool follows_input =
       mode == PaddingMode::kConstant || (mode != PaddingMode::kCircular && pad.size() == 2 * (self.dim() - 2));

@@ -141,8 +141,9 @@ Tensor searchsorted(const Tensor& sorted_sequence, const Operand& self, bool out
                     std::optional<std::string_view> side, const Tensor& sorter) {
   TORCHLET_CHECK(side != "left" || !right, "side is 'left' but right is true");
   const std::array<Operand, 2> operands = {sorted_sequence, self};
-  const DType dtype = kernel_dtype(promoted_dtype(operands));
-  const Tensor values = self.tensor.defined() ? self.tensor : scalar_tensor(self.number, dtype);
+  const DType promoted = promoted_dtype(operands);
+  const DType dtype = kernel_dtype(promoted);
+  const Tensor values = to(self.tensor.defined() ? self.tensor : scalar_tensor(self.number, dtype), promoted);
   const int rank = sorted_sequence.dim();
   TORCHLET_CHECK(
       rank == 1 || (rank > 1 && rank == values.dim() &&

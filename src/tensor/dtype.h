@@ -70,6 +70,7 @@ decltype(auto) visit_dtype(DType dtype, Function function) {
 }
 
 /// Converts one element as PyTorch does: complex drops its imaginary part, floats truncate, integers wrap.
+/// Where PyTorch leaves it to the processor, a float beyond int32 or int64 gives the nearest one, and NaN gives 0.
 template <class To, class From>
 To convert_element(From value) {
   if constexpr (std::is_same_v<To, From>) {
@@ -80,6 +81,8 @@ To convert_element(From value) {
     return convert_element<To>(value.real());
   } else if constexpr (std::is_same_v<To, Complex>) {
     return Complex(static_cast<float>(value));
+  } else if constexpr (std::is_same_v<From, float> && std::is_same_v<To, int32_t>) {
+    return __builtin_wasm_trunc_saturate_s_i32_f32(value);
   } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
     return static_cast<To>(__builtin_wasm_trunc_saturate_s_i64_f64(value));
   } else {

@@ -74,13 +74,16 @@ test.each(['int32', 'int64'])('%s elements that round to one float are still tol
   expect(x.argsort().tolist()).toEqual([2, 0, 3, 1]);
 });
 
-test('int32 is compared with a wider number without wrapping it', () => {
-  expect(
-    torch
-      .tensor([7], { dtype: 'int32' })
-      .clamp(null, 2 ** 32)
-      .tolist(),
-  ).toEqual([7]);
+test('a float that int32 cannot hold becomes the nearest that it can', () => {
+  const x = torch.tensor([3e9, Infinity, -3e9, NaN, -2.9]);
+  const expected = [2 ** 31 - 1, 2 ** 31 - 1, -(2 ** 31), 0, -2];
+  expect(x.int().tolist()).toEqual(expected);
+  expect(torch.stack([x, x], 1).select(1, 0).int().tolist()).toEqual(expected);
+});
+
+test.each(['fft2', 'ifft2', 'rfft2', 'irfft2', 'fftn'])('the result of %s can be viewed as a vector', (name) => {
+  const spectrum = torch.fft[name](sample([2, 5, 6], 'float32'));
+  expect(spectrum.view(-1).data()).toEqual(spectrum.data());
 });
 
 test.each([

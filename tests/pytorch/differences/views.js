@@ -9,7 +9,7 @@ export default [
     names: ['long', 'int', 'byte', 'char'],
     call: /^Tensor\.\w+\(float32\[(\d+|128,128)\]/,
     reason:
-      'A float that no int64 can hold converts as the nearest int64 does, and NaN as 0. ' +
+      'A float beyond `int32` or `int64` gives the nearest one, and NaN gives 0; bytes wrap that `int64`. ' +
       "PyTorch's result depends on the processor.",
   },
 ];

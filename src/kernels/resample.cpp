@@ -29,16 +29,16 @@ struct Terms {
 };
 
 // Combines the terms of `kVectors` adjacent vectors, and stores `count` lanes of each.
-template <Combine kCombine, size_t kVectors>
+template <Blend kBlend, size_t kVectors>
 TORCHLET_INLINE void combine_vectors(Terms terms, const float* input, float* output, size_t count) {
   std::array<Float4, kVectors> results;
   std::array<Int4, kVectors> saw_nan{};
-  results.fill(simd::splat(kCombine == Combine::kSum ? -0.0F : -std::numeric_limits<float>::infinity()));
+  results.fill(simd::splat(kBlend == Blend::kSum ? -0.0F : -std::numeric_limits<float>::infinity()));
   for (; terms.count > 0; --terms.count, input += terms.step, terms.weights += terms.weight_step) {
 #pragma unroll
     for (size_t vector = 0; vector < kVectors; ++vector) {
       const Float4 values = simd::load(input + (vector * kLanes));
-      if constexpr (kCombine == Combine::kSum) {
+      if constexpr (kBlend == Blend::kSum) {
         results[vector] = simd::multiply_add(values, simd::load_splat(terms.weights), results[vector]);
       } else {
         // Cheaper than WebAssembly's own maximum, which also keeps NaN.
@@ -71,7 +71,7 @@ void share_outputs(const ResampledAxis& axis, size_t outer, uint64_t output_cost
 }
 
 // [axis.input, inner] to [reaches, inner], with vectors along `inner`.
-template <Combine kCombine>
+template <Blend kBlend>
 [[gnu::noinline]] void combine_rows(const ResampledAxis& axis, Reaches reaches, size_t inner, const float* input,
                                     float* output) {
   const size_t step = axis.dilation * inner;
@@ -83,8 +83,8 @@ template <Combine kCombine>
     const float* first = input + (reach.first * inner);
     size_t at = 0;
     for (; at + kWide <= inner; at += kWide)
-      combine_vectors<kCombine, kWideVectors>(terms, first + at, output + at, kLanes);
-    for (; at < inner; at += kLanes) combine_vectors<kCombine, 1>(terms, first + at, output + at, inner - at);
+      combine_vectors<kBlend, kWideVectors>(terms, first + at, output + at, kLanes);
+    for (; at < inner; at += kLanes) combine_vectors<kBlend, 1>(terms, first + at, output + at, inner - at);
     output += inner;
     weights += weights_per_output;
   }
@@ -152,9 +152,9 @@ void pick(std::span<const ResampledAxis> axes, size_t outer, size_t inner, const
   });
 }
 
-void resample(Combine combine, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
+void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
               float* output) {
-  const auto run = combine == Combine::kSum ? combine_rows<Combine::kSum> : combine_rows<Combine::kMaximum>;
+  const auto run = blend == Blend::kSum ? combine_rows<Blend::kSum> : combine_rows<Blend::kMaximum>;
   const size_t outputs = axis.reaches.size();
   const uint64_t output_cost = kFloatCost * (axis.reaches[outputs / 2].count + 1);
   if (inner > 1 || outer == 1) {

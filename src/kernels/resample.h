@@ -34,10 +34,10 @@ struct ResampledAxis {
   bool is_identity() const;
 };
 
-enum class Combine : uint8_t { kSum, kMaximum };
+enum class Blend : uint8_t { kSum, kMaximum };
 
 /// Turns [outer, axis.input, inner] floats into [outer, outputs, inner]. A maximum keeps NaN and ignores the weights.
-void resample(Combine combine, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
+void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
               float* output);
 
 /// Resamples [outer, axes..., inner] floats in one pass, along axes that all only pick.

@@ -172,7 +172,7 @@ Tensor blend_bytes(Tensor image, ResampledAxes planned, Order visible) {
       for (Reach& reach : add_axis(axes, image.size(dim), image.size(dim)).reaches) reach = {at++, 1, 1};
     }
     std::swap(axes[moving], planned[moving]);
-    image = map_floats(resample(kernels::Combine::kSum, image, axes, visible),
+    image = map_floats(resample(kernels::Blend::kSum, image, axes, visible),
                        [](Float4 x) { return simd::clamp<0.0F, 255.0F>(wasm_f32x4_floor(x + 0.5F)); });
   }
   return image;
@@ -244,7 +244,7 @@ Tensor interpolate(const Tensor& input, const Value& size, const Value& scale_fa
     AxisPlanner(add_axis(axes, input.shape()[index + 2], sizes[index]), settings, factor).plan();
   }
   return to(settings.blends_bytes ? blend_bytes(input, axes, visible)
-                                  : resample(kernels::Combine::kSum, input, axes, visible),
+                                  : resample(kernels::Blend::kSum, input, axes, visible),
             input.dtype());
 }
 

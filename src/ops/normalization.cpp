@@ -325,7 +325,7 @@ Tensor local_response_norm(const Tensor& input, int64_t size, double alpha, doub
   const FeatureMap squares(mul(input, input));
   const Tensor sums = empty_feature_map(input.shape(), squares.order(), Order::kPlanar);
   const auto inner = static_cast<size_t>(squares.order() == Order::kPlanar ? count_positions(input) : 1);
-  kernels::resample(kernels::Combine::kSum, axis, static_cast<size_t>(input.numel()) / channels / inner, inner,
+  kernels::resample(kernels::Blend::kSum, axis, static_cast<size_t>(input.numel()) / channels / inner, inner,
                     squares.data(), floats_of(sums));
   return div(input, pow(add(sums, k), beta));
 }

@@ -14,7 +14,7 @@
 namespace torchlet::ops {
 namespace {
 
-using kernels::Combine;
+using kernels::Blend;
 using kernels::kSpatialAxes;
 using kernels::ResampledAxis;
 using kernels::WindowAxis;
@@ -107,7 +107,7 @@ Tensor means_of(const Tensor& batch, ResampledAxes axes, Order visible) {
   for (ResampledAxis& axis : axes) {
     for (kernels::Reach& reach : axis.reaches) reach.weight = 1 / reach.weight;
   }
-  return resample(Combine::kSum, batch, axes, visible);
+  return resample(Blend::kSum, batch, axes, visible);
 }
 
 kernels::Pooling pooling_of(const Tensor& batch, const ResampledAxes& axes) {
@@ -119,7 +119,7 @@ int64_t* integers_of(const Tensor& result) { return locate(result).as<int64_t>()
 TensorPair maxima_of(const Tensor& input, const Tensor& batch, const ResampledAxes& axes, Order visible,
                      bool with_indices) {
   const bool is_float = batch.dtype() == DType::kFloat32;
-  if (is_float && !with_indices) return {batched_like(input, resample(Combine::kMaximum, batch, axes, visible)), {}};
+  if (is_float && !with_indices) return {batched_like(input, resample(Blend::kMaximum, batch, axes, visible)), {}};
 
   const Dims shape = resampled_shape(batch, axes);
   const Tensor maxima =

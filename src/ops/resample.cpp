@@ -19,7 +19,7 @@ Dims resampled_shape(const Tensor& batch, const ResampledAxes& axes) {
   return shape;
 }
 
-Tensor resample(kernels::Combine combine, const Tensor& batch, const ResampledAxes& axes, Order visible) {
+Tensor resample(kernels::Blend blend, const Tensor& batch, const ResampledAxes& axes, Order visible) {
   // With fewer channels than lanes, vectors are better laid along the lines.
   constexpr int64_t kLeastChannels = 4;
   Order order = batch.shape()[1] >= kLeastChannels ? stored_order(batch) : Order::kPlanar;
@@ -53,7 +53,7 @@ Tensor resample(kernels::Combine combine, const Tensor& batch, const ResampledAx
     const bool is_last = index == passes.back();
     Buffer next = is_last ? Buffer() : Buffer::of<float>(total);
     float* destination = is_last ? floats_of(result) : next.data<float>();
-    kernels::resample(combine, axis, static_cast<size_t>(total / inner / shape[index + 2]), static_cast<size_t>(inner),
+    kernels::resample(blend, axis, static_cast<size_t>(total / inner / shape[index + 2]), static_cast<size_t>(inner),
                       source, destination);
     source = destination;
     held = std::move(next);

@@ -16,6 +16,6 @@ kernels::ResampledAxis& add_axis(ResampledAxes& axes, int64_t inputs, int64_t ou
 Dims resampled_shape(const Tensor& batch, const ResampledAxes& axes);
 
 /// Resamples each spatial dimension of [batch, channels, ...], as float32.
-Tensor resample(kernels::Combine combine, const Tensor& batch, const ResampledAxes& axes, Order visible);
+Tensor resample(kernels::Blend blend, const Tensor& batch, const ResampledAxes& axes, Order visible);
 
 }  // namespace torchlet::ops

@@ -1,5 +1,4 @@
-// Moves elements between channels and pixels. Each op is one strided copy for each place in a block, which keeps the
-// copies' rows long.
+// Moves elements between channels and pixels.
 #include <algorithm>
 
 #include "ops/feature_map.h"
@@ -37,9 +36,19 @@ void move_blocks(const Tensor& deep, const Tensor& wide, int64_t factor, bool wi
   shape[channels] = wide.shape()[channels];
   const Located whole_deep = locate(deep);
   const Located whole_wide = locate(wide);
-  for (int64_t place = 0; place < factor * factor; ++place) {
+
+  // A copy for each place in a block keeps the rows long. But setting one up costs more than a small map's elements do,
+  // so there the places are two more dimensions of a single copy.
+  constexpr int64_t kSmallMap = 1024;
+  const bool is_one_copy = shape.product() < kSmallMap && shape.size() + 2 <= kMaxDims;
+  if (is_one_copy) shape.append({factor, factor});
+  for (int64_t place = 0; place < (is_one_copy ? 1 : factor * factor); ++place) {
     Array in_deep = whole_deep;
     Array in_wide = whole_wide;
+    if (is_one_copy) {
+      in_deep.strides.append({in_deep.strides[channels] * factor, in_deep.strides[channels]});
+      in_wide.strides.append(whole_wide.strides.slice(channels + 1));
+    }
     pick(in_deep, channels, place, factor * factor);
     pick(in_wide, channels + 1, place / factor, factor);
     pick(in_wide, channels + 2, place % factor, factor);

@@ -7,6 +7,7 @@
 #include "kernels/gemm.h"
 #include "kernels/parallel.h"
 #include "kernels/unpacked_product.h"
+#include "ops/activation.gen.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
@@ -46,6 +47,17 @@ bool is_lasting(const Tensor& matrix) {
   if (std::ranges::find(recent.views, view) != recent.views.end()) return true;
   recent.views[recent.next++ % recent.views.size()] = view;
   return false;
+}
+
+// One chain of float additions drifts out of tolerance, so a deeper product is the sum of its halves.
+bool is_too_deep(int64_t depth, const Tensor& weight) {
+  constexpr int64_t kMostDepth = 8192;
+  return depth > kMostDepth && !is_integral(weight.dtype()) && QuantizedWeight::of(weight) == nullptr;
+}
+
+Tensor half_of(const Tensor& tensor, int64_t dim, bool is_second) {
+  const int64_t middle = tensor.size(dim) / 2;
+  return slice(tensor, dim, is_second ? middle : 0, is_second ? INT64_MAX : middle);
 }
 
 // These take [batch..., rows, depth] and [batch..., depth, columns], none of them zero.
@@ -113,6 +125,10 @@ Tensor multiply_matrices(const Tensor& left, const Tensor& right) {
   const Dims batch = broadcast_shapes(batch_shape(left), batch_shape(right));
   const Dims shape = matrix_shape(batch, left.size(-2), right.size(-1));
   if (shape.product() == 0 || left.size(-1) == 0) return zeros(shape, left.dtype());
+  if (is_too_deep(left.size(-1), right)) {
+    return add(multiply_matrices(half_of(left, -1, false), half_of(right, -2, false)),
+               multiply_matrices(half_of(left, -1, true), half_of(right, -2, true)));
+  }
   if (left.dtype() == DType::kComplex64) return multiply_plainly<Complex>(left, right, shape);
   if (left.dtype() != DType::kFloat32) return multiply_plainly<int64_t>(left, right, shape);
 
@@ -165,6 +181,10 @@ Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias) {
     const Tensor product = is_packable ? linear(input, weight) : matmul(input, t(weight));
     return bias.defined() ? add(product, expand(bias, product.shape())) : product;
   }
+  if (is_too_deep(weight.shape()[1], weight)) [[unlikely]] {
+    return add(linear(half_of(input, -1, false), half_of(weight, 1, false), bias),
+               linear(half_of(input, -1, true), half_of(weight, 1, true)));
+  }
 
   Dims shape = input.shape();
   shape.back() = weight.shape()[0];
@@ -196,6 +216,11 @@ Tensors linears(const Tensor& input, ValueList parameters, std::optional<std::st
     check_shape(weight, {shape.back(), depth}, "weight");
     if (bias.defined()) check_shape(bias, {shape.back()}, "bias");
 
+    if (is_too_deep(depth, weight)) {
+      const Tensor product = linear(input, weight, bias);
+      results.push_back(gelu ? ops::gelu(product, *gelu) : product);
+      continue;
+    }
     results.push_back(Tensor::empty(shape));
     if (results.back().numel() == 0) continue;
     packed.push_back(packed_weights(weight, bias));

@@ -152,8 +152,7 @@ void pick(std::span<const ResampledAxis> axes, size_t outer, size_t inner, const
   });
 }
 
-void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
-              float* output) {
+void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner, const float* input, float* output) {
   const auto run = blend == Blend::kSum ? combine_rows<Blend::kSum> : combine_rows<Blend::kMaximum>;
   const size_t outputs = axis.reaches.size();
   const uint64_t output_cost = kFloatCost * (axis.reaches[outputs / 2].count + 1);

@@ -37,8 +37,7 @@ struct ResampledAxis {
 enum class Blend : uint8_t { kSum, kMaximum };
 
 /// Turns [outer, axis.input, inner] floats into [outer, outputs, inner]. A maximum keeps NaN and ignores the weights.
-void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner, const float* input,
-              float* output);
+void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner, const float* input, float* output);
 
 /// Resamples [outer, axes..., inner] floats in one pass, along axes that all only pick.
 void pick(std::span<const ResampledAxis> axes, size_t outer, size_t inner, const float* input, float* output);

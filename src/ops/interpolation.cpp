@@ -243,9 +243,9 @@ Tensor interpolate(const Tensor& input, const Value& size, const Value& scale_fa
     const double factor = uses_factor ? for_dimension(scale_factor, index).to_double() : 0;
     AxisPlanner(add_axis(axes, input.shape()[index + 2], sizes[index]), settings, factor).plan();
   }
-  return to(settings.blends_bytes ? blend_bytes(input, axes, visible)
-                                  : resample(kernels::Blend::kSum, input, axes, visible),
-            input.dtype());
+  return to(
+      settings.blends_bytes ? blend_bytes(input, axes, visible) : resample(kernels::Blend::kSum, input, axes, visible),
+      input.dtype());
 }
 
 /// An older name for `interpolate` in mode 'bilinear' with `align_corners`.

@@ -8,7 +8,7 @@ import * as torch from 'torchlet';
 import { nn } from 'torchlet';
 import { afterAll, expect, test } from 'vitest';
 
-import { pytorch_python } from '../../scripts/toolchain.js';
+import { pytorch_python } from '../../scripts/pytorch/pythons.js';
 import { expect_close } from '../support/compare.js';
 
 const python = process.env.TORCHLET_PYTHON ?? pytorch_python();

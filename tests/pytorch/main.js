@@ -1,10 +1,8 @@
 // `npm run test:pytorch`. With names of ops or layers, compares only those, on the package as it was last built.
-import { build_package } from '../../scripts/build.js';
-import { print_totals, run_vitest } from '../../scripts/suites.js';
-import { pytorch_python } from '../../scripts/toolchain.js';
+import { pytorch_python } from '../../scripts/pytorch/pythons.js';
+import { names_or_build, print_totals, run_vitest } from '../../scripts/suites.js';
 
-const names = process.argv.slice(2).filter((argument) => !argument.startsWith('--'));
-if (names.length === 0 && !process.argv.includes('--no-build')) await build_package();
+const names = await names_or_build();
 
 // This imports the package, which has to be built first.
 const { compare } = await import('./compare.js');

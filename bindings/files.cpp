@@ -1,4 +1,4 @@
-// Loading and saving, for `web/checkpoints.ts`. A file's bytes stay in JavaScript, which lends them for one call and
+// Loading and saving, for `web/reading.ts` and `web/checkpoints.ts`. A file's bytes stay in JavaScript, which lends them for one call and
 // copies ranges on request, so that they never take wasm memory twice.
 #include <emscripten/em_js.h>
 

@@ -28,22 +28,6 @@ nn::ModuleSequence& sequence_of(Module& module) {
   return *sequence;
 }
 
-// Disposes a module and the descendants that no other module has, collecting their tensors.
-void dispose_tree(const ModulePtr& module, Tensors& tensors, Values& handles) {
-  std::vector<ModulePtr> children;
-  for (const Slot& slot : module->slots()) {
-    if (slot.tensor.defined()) tensors.push_back(slot.tensor);
-    if (slot.module) children.push_back(slot.module);
-  }
-  module->dispose();
-  if (module->host_handle != 0) handles.emplace_back(module->host_handle);
-
-  for (ModulePtr& listed : children) {
-    const ModulePtr child = std::move(listed);
-    if (child.use_count() == (child->host_handle != 0 ? 2 : 1)) dispose_tree(child, tensors, handles);
-  }
-}
-
 }  // namespace
 
 /// The handle of a new container, or of a module with no behaviour of its own.
@@ -187,20 +171,6 @@ Value clone(ValueList modules, TensorList tensors) {
   Values handles;
   for (const Value& module : modules) handles.emplace_back(export_module(cloner.clone(*nn::to_module(module))));
   return Value::list({Value(std::move(handles)), Value(std::move(copies))});
-}
-
-/// Gives the handles of the modules that it disposed, and of the tensors that only they had.
-TORCHLET_OP("dispose(Module module) -> (int[], int[])")
-Value dispose(const nn::ModulePtr& module) {
-  Tensors tensors;
-  Values modules;
-  dispose_tree(module, tensors, modules);
-  Values orphans;
-  for (Tensor& listed : tensors) {
-    const Tensor tensor = std::move(listed);
-    if (tensor.host_handle() != 0 && tensor.use_count() == 2) orphans.emplace_back(tensor.host_handle());
-  }
-  return Value::list({Value(std::move(modules)), Value(std::move(orphans))});
 }
 
 }  // namespace torchlet::bindings

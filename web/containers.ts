@@ -3,8 +3,18 @@ import * as host from './generated/host.js';
 import { add_item, check_index, Dictionary, type Entries, ITEM_KIND, items_of } from './items.js';
 import { construct_around, Module, name_built_in } from './module.js';
 import { SlotKind, STATE } from './module_state.js';
-import { children_of, mirror, sync } from './slots.js';
+import { children_of, mirror, sync, sync_fields } from './slots.js';
 import type { Tensor } from './tensor.js';
+
+/** The modules in order, with any that a field has added or replaced. */
+function items_in(sequence: Module): Module[] {
+  sync_fields(sequence);
+  return children_of(sequence);
+}
+
+/** For a lookup, which must not take longer in a long list. Only a subclass is expected to have fields. */
+const known_items_in = (sequence: Module): Module[] =>
+  sequence[STATE].is_users ? items_in(sequence) : children_of(sequence);
 
 function append_to(container: Module, module: unknown): void {
   let position = children_of(container).length;
@@ -28,16 +38,18 @@ function renumber<Result>(sequence: Module, change: () => Result): Result {
 export abstract class ModuleSequence<Item extends Module> extends Module implements Iterable<Item> {
   /** How many modules it holds. */
   get length(): number {
-    return children_of(this).length;
+    return known_items_in(this).length;
   }
 
   /** The module at `index`, which counts from the end if negative. */
   at<Found extends Item = Item>(index: number): Found {
-    return children_of(this)[check_index(this, index, children_of(this).length)] as Found;
+    const items = known_items_in(this);
+    return items[check_index(this, index, items.length)] as Found;
   }
 
   /** Replaces the module at `index`: Python's `sequence[index] = module`. */
   set(index: number, module: Item): this {
+    sync_fields(this);
     const names = [...this[STATE].slots].filter(([, slot]) => slot.kind === SlotKind.module && slot.value);
     add_item(this, names[check_index(this, index, names.length)]![0], SlotKind.module, module);
     return this;
@@ -70,7 +82,7 @@ export abstract class ModuleSequence<Item extends Module> extends Module impleme
 
   /** The modules, in order. */
   [Symbol.iterator](): Iterator<Item> {
-    return (children_of(this) as Item[]).values();
+    return (items_in(this) as Item[]).values();
   }
 }
 
@@ -89,7 +101,7 @@ const is_pair = (item: unknown): item is Pair => Array.isArray(item) && typeof i
 
 /** What a user's module returns may be anything, so it is passed on in JavaScript. */
 const needs_javascript = (module: Module): boolean =>
-  is_intercepted(module) || (module instanceof Sequential && children_of(module).some(needs_javascript));
+  is_intercepted(module) || (module instanceof Sequential && items_in(module).some(needs_javascript));
 
 function run_in_turn(this: Module, ...args: unknown[]): unknown {
   if (args.length !== 1) throw new TypeError(`${host._name(this)}: forward takes one input, got ${args.length}`);
@@ -114,7 +126,7 @@ export class Sequential<Output = Tensor> extends ModuleSequence<Module> {
 
   override forward(input: unknown): Output;
   override forward(...args: unknown[]): unknown {
-    if (!children_of(this).some(needs_javascript)) return run_built_in(this, args);
+    if (!items_in(this).some(needs_javascript)) return run_built_in(this, args);
     return this[STATE].is_users ? run_in_turn.apply(this, args) : run_scoped(this, run_in_turn, args);
   }
 }

@@ -7,7 +7,7 @@ import { handle_of, type Hook, STATE } from './module_state.js';
 import { BOOLEAN, check_argument, FUNCTION, read_options } from './named_arguments.js';
 import { PackedSequence } from './packed_sequence.js';
 import { close_scope, open_scope, refuse_promise } from './scope.js';
-import { sync } from './slots.js';
+import { sync, sync_fields } from './slots.js';
 import { add_user_module } from './survivors.js';
 import { is_plain_object } from './values.js';
 
@@ -77,9 +77,10 @@ function forward_in_cpp(this: Module, ...args: unknown[]): unknown {
   return call_method(handle_of(this), 0, args);
 }
 
-/** A built-in class's `forward`. Under a user's subclass, the hooks have been run already. */
+/** A built-in class's `forward`. Under a user's subclass, the hooks have been run, and a field may hold a new weight. */
 export function run_built_in(module: Module, args: unknown[]): unknown {
-  if (is_intercepted(module) && !module[STATE].is_users) return run_scoped(module, forward_in_cpp, args);
+  if (module[STATE].is_users) sync_fields(module);
+  else if (is_intercepted(module)) return run_scoped(module, forward_in_cpp, args);
   return call_method(handle_of(module), 0, args);
 }
 

@@ -3,6 +3,7 @@ import instantiate from '#emscripten';
 
 import { answer_callback } from './call.js';
 import { clone_module } from './clone.js';
+import { on_disposed } from './disposal.js';
 import { manual_seed } from './generated/torch.js';
 import * as host from './generated/host.js';
 import { read_lent_file, write_lent_bytes } from './lent_files.js';
@@ -77,9 +78,10 @@ function start(compiled: WebAssembly.Module, maximum: number, memory = new_memor
       const module = wrapper_with(Math.abs(handle)) as Module;
       return handle < 0 ? clone_module(module) : module.forward(...args);
     });
+  const imports = { run_callback, on_disposed, read_lent_file, write_lent_bytes };
   let core: Core;
   try {
-    core = instantiate({ compiled, wasmMemory: memory, run_callback, read_lent_file, write_lent_bytes }) as Core;
+    core = instantiate({ compiled, wasmMemory: memory, ...imports }) as Core;
   } catch (cause) {
     throw new Error("init: the wasm file is not this version of Torchlet's, or is one for threads", { cause });
   }

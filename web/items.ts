@@ -1,9 +1,9 @@
 // What the containers of modules and of parameters share.
 import * as host from './generated/host.js';
 import { construct_around, Module } from './module.js';
-import { SlotKind, STATE } from './module_state.js';
+import { type Slot, SlotKind, STATE } from './module_state.js';
 import { Parameter } from './parameter.js';
-import { is_module, read_slot, register, register_next, unregister } from './slots.js';
+import { is_module, read_slot, register, register_next, sync_fields, unregister } from './slots.js';
 import { Tensor } from './tensor.js';
 import { is_collection, is_plain_object, shown } from './values.js';
 
@@ -39,14 +39,19 @@ export function items_of(container: Module, given: unknown, argument: string): u
 /** What a dictionary's class holds. */
 export const ITEM_KIND = Symbol('item kind');
 
+function slots_of(dictionary: Module): Map<string, Slot> {
+  sync_fields(dictionary);
+  return dictionary[STATE].slots;
+}
+
 const keys_of = <Item>(dictionary: Dictionary<Item>): string[] =>
-  [...dictionary[STATE].slots].filter(([, slot]) => slot.kind === dictionary[ITEM_KIND]).map(([key]) => key);
+  [...slots_of(dictionary)].filter(([, slot]) => slot.kind === dictionary[ITEM_KIND]).map(([key]) => key);
 
 const entries_of = <Item>(dictionary: Dictionary<Item>): [string, Item][] =>
   keys_of(dictionary).map((key) => [key, read_slot(dictionary, key) as Item]);
 
 const holds = <Item>(dictionary: Dictionary<Item>, key: string): boolean =>
-  dictionary[STATE].slots.get(key)?.kind === dictionary[ITEM_KIND];
+  slots_of(dictionary).get(key)?.kind === dictionary[ITEM_KIND];
 
 function read_item<Item>(dictionary: Dictionary<Item>, key: string): Item {
   if (holds(dictionary, key)) return read_slot(dictionary, key) as Item;

@@ -3,6 +3,7 @@ import { call_method } from './call.js';
 import { as_option, as_options } from './callable.js';
 import { run_built_in } from './forward.js';
 import * as host from './generated/host.js';
+import { define_method } from './members.js';
 import { construct_around, Module, name_built_in } from './module.js';
 import { handle_of, SlotKind } from './module_state.js';
 import { Options, type OptionsClass, options_from } from './options.js';
@@ -31,10 +32,6 @@ export abstract class Layer extends Module {
   }
 }
 
-function define_method(layer_class: { prototype: object }, name: string, value: unknown): void {
-  Object.defineProperty(layer_class.prototype, name, { value, writable: true, configurable: true });
-}
-
 function values_of(options: unknown, expected: OptionsClass, owner: string): Record<string, unknown> {
   if (options instanceof expected) return options._read();
   const given = options instanceof Options ? options.constructor.name : typeof options;
@@ -43,7 +40,8 @@ function values_of(options: unknown, expected: OptionsClass, owner: string): Rec
 
 /** Defines `accessor()` and `accessor(options)`, and a property for each field. */
 function define_option_set(layer_class: LayerClass, accessor: string, options_class: OptionsClass): void {
-  define_method(layer_class, accessor, function (this: Layer, ...replacement: unknown[]): Options | undefined {
+  define_method(layer_class.prototype as object, accessor, function (this: Layer, ...replacement: unknown[]):
+    Options | undefined {
     if (replacement.length === 0) return options_from(options_class, { module: this, accessor });
     host._set_options(this, accessor, values_of(replacement[0], options_class, host._name(this)));
     return undefined;
@@ -99,7 +97,7 @@ export function define_layer(
   name_built_in(name, BuiltIn);
   define_option_set(BuiltIn, 'options', options_class);
   for (const [index, method] of [...method_list.split(' ').entries()].slice(1)) {
-    define_method(BuiltIn, method, function (this: Layer, ...args: unknown[]): unknown {
+    define_method(BuiltIn.prototype, method, function (this: Layer, ...args: unknown[]): unknown {
       const call = (): unknown => call_method(handle_of(this), index, args);
       return method.endsWith('weights') ? fetch_as(Parameter, call) : call();
     });

@@ -1,17 +1,16 @@
 import { type IncompatibleKeys, load_module, save_module, type StateDictOptions } from './checkpoints.js';
 import { clone_module } from './clone.js';
+import { dispose_module } from './disposal.js';
 import { add_hook, adopt_users_class, type RemovableHandle } from './forward.js';
 import * as host from './generated/host.js';
-import { Freed, resident_with } from './handle.js';
-import { attach_state, built_in_classes, detach_state, type ModuleState, SlotKind, STATE } from './module_state.js';
+import { define_method, guard_method } from './members.js';
+import { attach_state, built_in_classes, type ModuleState, SlotKind, STATE } from './module_state.js';
 import { check_argument, FUNCTION } from './named_arguments.js';
 import { Buffer, is_persistent, Parameter } from './parameter.js';
 import type { LoadOptions } from './reading.js';
-import { free } from './residency.js';
 import { DISPOSE, INSPECT } from './runtime.js';
 import { children_of, register, sync, unregister } from './slots.js';
 import type { Source } from './sources.js';
-import { forget_cost } from './survivors.js';
 import { fetch_as, type Tensor } from './tensor.js';
 
 /** Pairs of a dotted path and what is there. */
@@ -57,14 +56,6 @@ const values_of = <Value>(named: Named<Value>): Value[] => named.map(([, value])
 function apply_to_tree(module: Module, visit: (module: Module) => void): void {
   for (const child of new Set(children_of(module))) apply_to_tree(child, visit);
   visit(module);
-}
-
-function dispose_module(module: Module): void {
-  if (module[STATE].handle === 0) return;
-  const [modules, tensors] = host.dispose(sync(module));
-  for (const handle of tensors) free(resident_with(handle)!, Freed.with_module);
-  for (const handle of modules) detach_state(handle);
-  forget_cost();
 }
 
 export interface Module {
@@ -289,23 +280,18 @@ export class Module {
   }
 }
 
-/** Gives a built-in class a name that minifying cannot change, by which C++ knows it too. */
+/** Marks a class as built in, under a name that minifying cannot change, by which C++ knows it too. */
 export function name_built_in(name: string, built_in: { prototype: object }): void {
   built_in_classes.set(name, Object.defineProperty(built_in, 'name', { value: name }));
+  if (built_in === Module) return;
+  // A parent that runs in C++ would not see the replacement.
+  guard_method(built_in.prototype, 'forward', `${name}: forward cannot be assigned; use a subclass or a hook`);
 }
 
 name_built_in('Module', Module);
-Object.defineProperties(Module.prototype, {
-  [DISPOSE]: {
-    writable: true,
-    value(this: Module): void {
-      dispose_module(this);
-    },
-  },
-  [INSPECT]: {
-    writable: true,
-    value(this: Module): string {
-      return this[STATE].handle === 0 ? `${this.constructor.name}(<freed>)` : host._repr(sync(this));
-    },
-  },
+define_method(Module.prototype, DISPOSE, function (this: Module): void {
+  dispose_module(this);
+});
+define_method(Module.prototype, INSPECT, function (this: Module): string {
+  return this[STATE].handle === 0 ? `${this.constructor.name}(<freed>)` : host._repr(sync(this));
 });

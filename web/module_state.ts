@@ -37,6 +37,8 @@ export class ModuleState {
   /** Its class is the user's own, so its `forward` may be too. */
   is_users = false;
   has_run = false;
+  /** A field has held a tensor or a module, so a slot may be bound to one. */
+  has_fields = false;
   /** The last search that reached it. */
   found = 0;
 

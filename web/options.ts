@@ -1,6 +1,7 @@
 // The Options classes. C++ has each one's field list, and checks every value.
 import { as_options } from './callable.js';
 import * as host from './generated/host.js';
+import { define_method } from './members.js';
 import type { Module } from './module.js';
 
 type Fields = Record<string, unknown>;
@@ -68,7 +69,7 @@ export function define_options(kind: number, name: string, field_list: string): 
         );
       return this;
     }
-    Object.defineProperty(options_class.prototype, accessor, { value: get_or_set, writable: true });
+    define_method(options_class.prototype, accessor, get_or_set);
   }
   return Object.defineProperty(options_class, 'name', { value: name });
 }

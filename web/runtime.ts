@@ -9,6 +9,7 @@ export interface Core {
   _call_method(index: number, start: number, count: number): number;
   _free_tensor(handle: number): void;
   release_module(handle: number): void;
+  dispose_module(handle: number): void;
   _expose_elements(handle: number): number;
   end_exposure(): void;
   _make_parcel(handle: number): number;

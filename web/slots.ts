@@ -63,9 +63,11 @@ function accessor_for(name: string): PropertyDescriptor {
   return accessor;
 }
 
+const ACCESSOR_NAMES = ['forward', 'length', 'training', '__proto__'];
+
 /** A slot is a property too, unless that would hide a method or a field. An option of the same name gives way. */
 function expose(module: Module, name: string): void {
-  if (Object.hasOwn(module, name) || name === 'training' || name === 'length' || name === '__proto__') return;
+  if (Object.hasOwn(module, name) || ACCESSOR_NAMES.includes(name)) return;
   for (let holder: object | null = module; holder; holder = Object.getPrototypeOf(holder) as object | null) {
     if (typeof Object.getOwnPropertyDescriptor(holder, name)?.value === 'function') return;
   }
@@ -144,10 +146,15 @@ function follow_field(module: Module, name: string, slot: Slot): void {
 }
 
 /** Registers the fields of one module that hold a module, a `Parameter` or a `Buffer`. */
-function sync_fields(module: Module): void {
-  const { slots } = module[STATE];
+export function sync_fields(module: Module): void {
+  const state = module[STATE];
+  const { slots } = state;
   const fields = module as unknown as Fields;
-  const unbound = new Set(Object.keys(module));
+  const keys = Object.keys(module);
+  state.has_fields ||= keys.some((key) => fields[key] instanceof Tensor || is_module(fields[key]) || slots.has(key));
+  if (!state.has_fields || state.handle === 0) return;
+
+  const unbound = new Set(keys);
   const explicit = new Map<unknown, Slot>();
   for (const [name, slot] of slots) {
     if (slot.field === null && unbound.has(name)) slot.field = name;
@@ -160,7 +167,7 @@ function sync_fields(module: Module): void {
   }
 
   for (const field of unbound) {
-    const named = module[STATE].is_users ? explicit.get(fields[field]) : undefined;
+    const named = state.is_users ? explicit.get(fields[field]) : undefined;
     const kind = kind_of(fields[field]);
     if (named?.field === null)
       named.field = field; // The explicit name wins.
@@ -173,7 +180,6 @@ export function sync<Root extends Module>(root: Root): Root {
   handle_of(root);
   const modules = new Set<Module>([root]);
   for (const module of modules) {
-    if (module[STATE].handle === 0) continue;
     sync_fields(module);
     for (const child of children_of(module)) modules.add(child);
   }

@@ -4,7 +4,7 @@ import { Handle } from './handle.js';
 import { type ModuleState, STATE, type Stateful } from './module_state.js';
 
 /** Every module of a user's own class. Built-in ones have no fields of their own, and are reached through these. */
-let user_modules: WeakRef<Stateful>[] = [];
+const user_modules: WeakRef<Stateful>[] = [];
 
 /** Marks what the current search has found. */
 export let search = 0;
@@ -21,6 +21,17 @@ const known_costs = new WeakMap<object, number>();
 
 export function add_user_module(module: Stateful): void {
   user_modules.push(new WeakRef(module));
+}
+
+/** Those that have been neither collected nor disposed. */
+export function live_user_modules(): Stateful[] {
+  const live: Stateful[] = [];
+  for (const reference of user_modules) {
+    const module = reference.deref();
+    if (module?.[STATE].handle) user_modules[live.push(module) - 1] = reference;
+  }
+  user_modules.length = live.length;
+  return live;
 }
 
 /** A module has gone, so the next search may be much cheaper than the last. */
@@ -108,17 +119,6 @@ function drain(budget: number): void {
   while (remaining > 0 && cost <= budget && pending.length > 0) open(pending.pop()!, budget);
 }
 
-function visit_user_modules(): void {
-  let has_dead = false;
-  for (const reference of user_modules) {
-    const module = reference.deref();
-    if (module?.[STATE].handle) visit(module);
-    else has_dead = true;
-  }
-  if (has_dead) user_modules = user_modules.filter((reference) => reference.deref()?.[STATE].handle);
-  cost += MODULE_COST * user_modules.length;
-}
-
 /**
  * Marks with `search` the tensors that live on, among the `candidates` that the scope at `depth` made.
  * Gives up when it has cost more than `budget`.
@@ -136,7 +136,8 @@ export function find_survivors(roots: unknown[], candidates: number, depth: numb
     if (remaining === 0) return cost;
     if (Math.max(cost, modules_cost) > budget || !may_search_modules()) return Infinity;
 
-    visit_user_modules();
+    for (const module of live_user_modules()) visit(module);
+    cost += MODULE_COST * user_modules.length;
     drain(budget);
     if (remaining > 0) modules_cost = cost;
     return remaining > 0 && cost > budget ? Infinity : cost;

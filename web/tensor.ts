@@ -2,6 +2,7 @@ import { op_method } from './call.js';
 import { copy_out, to_nested } from './elements.js';
 import { METHODS, PROPERTIES, type TensorOps } from './generated/tensor_ops.js';
 import { Freed, freed_error, Handle } from './handle.js';
+import { define_method, guard_method } from './members.js';
 import { adopt, free } from './residency.js';
 import { DISPOSE, INSPECT } from './runtime.js';
 import { tensor } from './tensor_from.js';
@@ -80,17 +81,13 @@ export function fetch_as<Result>(subclass: { prototype: object }, fetch: () => R
   }
 }
 
-function define_member(name: PropertyKey, value: unknown): void {
-  Object.defineProperty(Tensor.prototype, name, { value, writable: true, configurable: true });
-}
-
-for (const [name, index] of Object.entries(METHODS)) define_member(name, op_method(index));
+for (const [name, index] of Object.entries(METHODS)) define_method(Tensor.prototype, name, op_method(index));
 for (const [name, index] of Object.entries(PROPERTIES)) {
   Object.defineProperty(Tensor.prototype, name, { get: op_method(index), configurable: true });
 }
 
 const copy_tensor = op_method(METHODS.copy_);
-define_member('copy_', function (this: Tensor, source: unknown, ...rest: unknown[]): unknown {
+define_method(Tensor.prototype, 'copy_', function (this: Tensor, source: unknown, ...rest: unknown[]): unknown {
   if (!ArrayBuffer.isView(source)) return copy_tensor.call(this, source, ...rest);
   const elements = tensor(source as TypedArray, { shape: this.shape, dtype: this.dtype });
   try {
@@ -99,9 +96,16 @@ define_member('copy_', function (this: Tensor, source: unknown, ...rest: unknown
     elements.dispose();
   }
 });
-define_member(DISPOSE, function (this: Tensor): void {
+define_method(Tensor.prototype, DISPOSE, function (this: Tensor): void {
   this.dispose();
 });
-define_member(INSPECT, function (this: Tensor): string {
+define_method(Tensor.prototype, INSPECT, function (this: Tensor): string {
   return this._handle < 0 ? 'tensor(<freed>)' : this.toString();
 });
+// An operator such as `>` would otherwise see NaN, and say nothing.
+define_method(Tensor.prototype, Symbol.toPrimitive, function (this: Tensor, hint: string): string | number {
+  if (hint !== 'number') return this.toString();
+  if (this.numel() === 1) return Number(this.item());
+  throw new TypeError('only a tensor of one element is a number; for operators, use methods such as mul and gt');
+});
+guard_method(Tensor.prototype, 'data', "a tensor's data cannot be assigned: write to it with copy_");

@@ -147,9 +147,9 @@ Value ExportedProgram::invoke(size_t /*method*/, ValueList arguments) {
 
 std::vector<std::string> ExportedProgram::planned_ops() { return compiled().plan.ops(); }
 
-void ExportedProgram::dispose() {
+nn::Slots ExportedProgram::dispose() {
   compiled_ = nullptr;
-  Module::dispose();
+  return Module::dispose();
 }
 
 nn::ModulePtr ExportedProgram::clone_class() const { return nn::ModulePtr(new ExportedProgram(program_, passes_)); }

@@ -36,7 +36,7 @@ class ExportedProgram final : public nn::Module {
   /// Adds the weights of the products and embeddings, as [channels, depth] views, and drops the plan.
   void collect_operands(Tensors& operands);
 
-  void dispose() override;
+  nn::Slots dispose() override;
 
  private:
   struct Compiled;

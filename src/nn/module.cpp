@@ -181,9 +181,11 @@ void Module::to(std::string_view device_or_dtype) const {
 
 Value Module::invoke(size_t /*method*/, ValueList /*arguments*/) { fail("{} has no forward method", name()); }
 
-void Module::dispose() {
+Slots Module::dispose() {
+  Slots held = std::move(slots_);
   slots_.clear();
   disposed_ = true;
+  return held;
 }
 
 void Module::check_usable() const { TORCHLET_CHECK(!disposed_, "this {} was freed by dispose()", name()); }

@@ -129,8 +129,8 @@ class Module : public std::enable_shared_from_this<Module> {
   using Caller = Value (*)(Module&, ValueList);
   void set_caller(Caller caller) { caller_ = caller; }
 
-  /// Lets go of all tensors and children at once. Running the module afterwards is an error.
-  virtual void dispose();
+  /// Gives up all tensors and children at once, and returns them. Running the module afterwards is an error.
+  virtual Slots dispose();
 
   /// The handle by which JavaScript knows this module, or 0.
   int32_t host_handle = 0;

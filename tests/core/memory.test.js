@@ -184,6 +184,28 @@ describe('dispose', () => {
     expect(() => weight.sum()).toThrow(/its module's dispose/);
   });
 
+  class Holder extends nn.Module {
+    constructor(...items) {
+      super();
+      [this.first, this.second] = items;
+    }
+  }
+
+  test("spares what is only in another module's field, which nothing has listed yet", () => {
+    const [child, layer] = [new nn.Linear(1, 1), new nn.Linear(1, 1)];
+    const other = new Holder(child, layer.weight);
+    new Holder(child, layer).dispose();
+    expect([other.first.forward(torch.ones(1)).shape, other.second.shape]).toEqual([[1], [1, 1]]);
+    expect(() => layer.forward(torch.ones(1))).toThrow(/freed by dispose/);
+  });
+
+  test('works on a module whose child was disposed first', () => {
+    const model = new Holder(new nn.Linear(1, 1));
+    model.first.dispose();
+    model.dispose();
+    expect(() => model.parameters()).toThrow(/Holder was freed by dispose/);
+  });
+
   test('spares a child or a weight that another module has', () => {
     const shared = new nn.Linear(1, 1);
     const tied = new nn.Linear(1, 1);

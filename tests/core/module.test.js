@@ -226,7 +226,49 @@ describe('clone', () => {
   });
 });
 
+describe('a subclass of a built-in follows its fields', () => {
+  const input = () => torch.tensor([-1, 2]);
+
+  test('when a weight is replaced after a call', () => {
+    class Shifted extends nn.Linear {
+      bias = new nn.Parameter(torch.tensor([5]));
+    }
+    const layer = new Shifted(2, 1);
+    layer.weight.zero_();
+    expect(layer.forward(input()).item()).toBe(5);
+    layer.bias = new nn.Parameter(torch.tensor([7]));
+    expect(layer.forward(input()).item()).toBe(7);
+  });
+
+  test('when a child is replaced or deleted after a call', () => {
+    class Steps extends nn.Sequential {
+      first = new nn.Identity();
+      second = new nn.ReLU();
+    }
+    const steps = new Steps();
+    expect([steps.length, steps.forward(input()).tolist()]).toEqual([2, [0, 2]]);
+    steps.second = new nn.Hardtanh();
+    expect(steps.forward(input()).tolist()).toEqual([-1, 1]);
+    delete steps.second;
+    expect([steps.length, steps.forward(input()).tolist()]).toEqual([1, [-1, 2]]);
+  });
+
+  test('and so does a plain container that is given one', () => {
+    const [inner, dictionary] = [new nn.Sequential(new nn.Identity()), new nn.ModuleDict()];
+    const outer = new nn.Sequential(inner);
+    outer.forward(input());
+    inner.last = dictionary.last = new nn.ReLU();
+    expect([outer.forward(input()).tolist(), dictionary.keys()]).toEqual([[0, 2], ['last']]);
+  });
+});
+
 describe('forward', () => {
+  test('of a built-in cannot be assigned, but is a key like any other', () => {
+    expect(() => (new nn.ReLU().forward = (x) => x)).toThrow(/ReLU: forward cannot be assigned/);
+    const steps = new nn.Sequential(['forward', new nn.ReLU()]);
+    expect(steps.forward(torch.tensor(-1)).item()).toBe(0);
+  });
+
   test('gets its arguments untouched, through a Sequential too', () => {
     class Passer extends nn.Module {
       forward(value) {

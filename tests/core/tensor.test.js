@@ -61,6 +61,19 @@ describe('torch.tensor', () => {
 });
 
 describe('reading elements', () => {
+  test("JavaScript's operators see the number in a tensor of one element, and refuse any other", () => {
+    expect([torch.tensor(3) > 2, Number(torch.tensor([[1.5]])), `${torch.tensor(3)}`]).toEqual([
+      true,
+      1.5,
+      'tensor(3.)',
+    ]);
+    expect(() => torch.ones(2) * 2).toThrow(/one element.*mul/);
+  });
+
+  test("Python's way to replace a weight is refused, not ignored", () => {
+    expect(() => (torch.ones(2).data = torch.zeros(2))).toThrow(/cannot be assigned.*copy_/);
+  });
+
   test('data is a row-major copy, whatever the strides', () => {
     const transposed = torch.arange(6).view(2, 3).T;
     expect(transposed.data()).toEqual(BigInt64Array.of(0n, 3n, 1n, 4n, 2n, 5n));

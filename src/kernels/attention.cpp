@@ -42,8 +42,7 @@ float largest_of(const float* row, size_t length) {
     even = simd::at_least(even, load(row + at));
     odd = simd::at_least(odd, load(row + at + kLanes));
   }
-  even = simd::at_least(even, odd);
-  return std::max(std::max(even[0], even[1]), std::max(even[2], even[3]));
+  return simd::largest_lane(simd::at_least(even, odd));
 }
 
 // Replaces each score with exp((score - largest) × scale), and gives their sum.

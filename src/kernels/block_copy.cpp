@@ -14,7 +14,7 @@ namespace {
 using RowCopy = void (*)(size_t count, const std::byte* source, ptrdiff_t source_step, std::byte* destination,
                          ptrdiff_t destination_step);
 
-constexpr size_t kVectorBytes = 16;
+using simd::kVectorBytes;
 
 template <class To, class From>
 [[clang::minsize]] void convert_row(size_t count, const std::byte* source, ptrdiff_t source_step,

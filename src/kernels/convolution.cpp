@@ -69,8 +69,8 @@ class Convolver {
     const size_t tiles = count_tiles(pixels);
     const size_t pixel_blocks = divide_up(tiles, kBlockTiles);
     const size_t block_tiles = divide_up(tiles, pixel_blocks);
-    const size_t column_blocks = ((columns - 1) / groups_[0].block_columns()) + 1;
-    const size_t block_columns = (((columns - 1) / (column_blocks * kPanelColumns)) + 1) * kPanelColumns;
+    const size_t column_blocks = divide_up(columns, groups_[0].block_columns());
+    const size_t block_columns = round_up(divide_up(columns, column_blocks), kPanelColumns);
     const size_t parts = groups_.size() * column_blocks;
 
     const uint64_t tile_cost = uint64_t{kTilePixels} * block_columns * groups_[0].depth();
@@ -175,11 +175,8 @@ std::array<Float4, kDotFilters> dot_products(const std::array<const float*, kLan
     filter += run_length;
   }
 
-  const auto add_pairs = [](Float4 left, Float4 right) {
-    return __builtin_shufflevector(left, right, 0, 2, 4, 6) + __builtin_shufflevector(left, right, 1, 3, 5, 7);
-  };
-  return {add_pairs(add_pairs(sums[0][0], sums[0][1]), add_pairs(sums[0][2], sums[0][3])),
-          add_pairs(add_pairs(sums[1][0], sums[1][1]), add_pairs(sums[1][2], sums[1][3]))};
+  return {simd::sum_each(sums[0][0], sums[0][1], sums[0][2], sums[0][3]),
+          simd::sum_each(sums[1][0], sums[1][1], sums[1][2], sums[1][3])};
 }
 
 }  // namespace

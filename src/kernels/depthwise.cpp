@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -45,7 +46,7 @@ class Depthwise {
     constexpr int32_t kPiecePixels = 128;
     constexpr uint64_t kMemoryCost = 8;
     const int32_t piece = is_three_by_three() ? width.output : std::min(width.output, kPiecePixels);
-    const size_t pieces = ((width.output - 1) / piece) + 1;
+    const size_t pieces = divide_up(width.output, piece);
     parallel_for(convolution_.batch * depth.output * height.output * pieces,
                  (filters_.depth() + kMemoryCost) * piece * channels_, [&](size_t item, size_t end, size_t thread) {
                    auto* own = covered.data<CoveredLine>() + (thread * (most_covered + kLineGap));

@@ -8,7 +8,7 @@
 namespace torchlet::kernels {
 namespace {
 
-constexpr size_t kVectorBytes = 16;
+using simd::kVectorBytes;
 
 // Calls `move(place, position in the list)` for every run.
 template <class Move>

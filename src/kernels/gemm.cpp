@@ -171,7 +171,7 @@ void gemm(size_t rows, const float* input, size_t input_stride, std::span<const 
     if (product.matrix->quantized() != nullptr && !quantized) quantized.emplace(rows, depth, input, input_stride);
   }
 
-  const size_t band_rows = divide_up(divide_up(rows, divide_up(rows, kMostBandRows)), kTileRows) * kTileRows;
+  const size_t band_rows = round_up(divide_up(rows, divide_up(rows, kMostBandRows)), kTileRows);
   // A single row waits on memory, and is worth about as much as a tile.
   const uint64_t panel_cost = uint64_t{band_rows} * depth * kPanelColumns / (quantized ? sizeof(float) : 1);
   parallel_for(divide_up(rows, band_rows) * panels, panel_cost,

@@ -6,9 +6,7 @@
 namespace torchlet::kernels {
 
 size_t QuantizedMatrix::bytes_for(size_t depth, size_t columns) {
-  const size_t groups = (depth + kGroupDepth - 1) / kGroupDepth;
-  const int64_t panels = (columns + kPanelColumns - 1) / kPanelColumns;
-  const int64_t bytes = panels * ((groups * kGroupDepth * kPanelColumns) + (3 * kVectorBytes));
+  const int64_t bytes = int64_t{divide_up(columns, kPanelColumns)} * panel_bytes_for(depth);
   Buffer::check_size(bytes);
   return static_cast<size_t>(bytes);
 }

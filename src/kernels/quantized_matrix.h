@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/parts.h"
 #include "tensor/pool.h"
 
 namespace torchlet::kernels {
@@ -26,8 +27,8 @@ class QuantizedMatrix {
 
   size_t depth() const { return depth_; }
   /// The depth in whole groups; the extra values are zero.
-  size_t padded_depth() const { return (depth_ + kGroupDepth - 1) / kGroupDepth * kGroupDepth; }
-  size_t panel_bytes() const { return (padded_depth() * kPanelColumns) + (3 * kVectorBytes); }
+  size_t padded_depth() const { return round_up(depth_, kGroupDepth); }
+  size_t panel_bytes() const { return panel_bytes_for(depth_); }
   /// The panel that holds `column`.
   std::byte* panel(size_t column) const { return panels_.data() + (column / kPanelColumns * panel_bytes()); }
 
@@ -37,6 +38,9 @@ class QuantizedMatrix {
   float read_column(size_t column, int8_t* values) const;
 
  private:
+  static size_t panel_bytes_for(size_t depth) {
+    return (round_up(depth, kGroupDepth) * kPanelColumns) + (3 * kVectorBytes);
+  }
   int8_t* first_group(size_t column) const;
   float& scale_of(size_t column) const;
 

@@ -4,6 +4,7 @@
 
 #include <wasm_simd128.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -13,6 +14,8 @@
 namespace torchlet::simd {
 
 inline constexpr size_t kLanes = 4;
+inline constexpr size_t kVectorBytes = 16;
+inline constexpr size_t kCacheLineFloats = 16;
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 using Float4 = float __attribute__((vector_size(16)));
@@ -90,5 +93,17 @@ TORCHLET_INLINE Int4 is_nan(Float4 value) { return wasm_f32x4_ne(value, value); 
 TORCHLET_INLINE bool any_lane(Int4 mask) { return wasm_v128_any_true(mask); }
 
 TORCHLET_INLINE float sum_lanes(Float4 value) { return (value[0] + value[1]) + (value[2] + value[3]); }
+TORCHLET_INLINE float largest_lane(Float4 value) {
+  return std::max(std::max(value[0], value[1]), std::max(value[2], value[3]));
+}
+
+/// The sum of each vector's lanes, in a lane of its own.
+template <class Vector>
+TORCHLET_INLINE Vector sum_each(Vector first, Vector second, Vector third, Vector fourth) {
+  const auto add_pairs = [](Vector left, Vector right) __attribute__((always_inline)) {
+    return __builtin_shufflevector(left, right, 0, 2, 4, 6) + __builtin_shufflevector(left, right, 1, 3, 5, 7);
+  };
+  return add_pairs(add_pairs(first, second), add_pairs(third, fourth));
+}
 
 }  // namespace torchlet::simd

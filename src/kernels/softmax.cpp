@@ -60,10 +60,9 @@ void normalize_planes(const Axis& axis, const float* input, float* output, bool 
 void normalize_exponentials(const Axis& axis, const float* input, float* output, bool takes_log) {
   constexpr size_t kCachedElements = 2048;
   constexpr uint64_t kElementCost = 24;
-  constexpr size_t kCacheLine = 16;
   if (axis.plane() == 0) return;
   const size_t batch = std::min(axis.outer, std::max<size_t>(kCachedElements / axis.plane(), 1));
-  const size_t room = (2 * batch * axis.inner) + kCacheLine;
+  const size_t room = (2 * batch * axis.inner) + simd::kCacheLineFloats;
   const Buffer buffer = Buffer::of<float>(static_cast<int64_t>(room) * thread_count());
   auto* scratch = buffer.data<float>();
 

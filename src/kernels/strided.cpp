@@ -6,6 +6,8 @@
 
 #include "kernels/block_copy.h"
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
+#include "kernels/simd.h"
 
 namespace torchlet::kernels {
 namespace {
@@ -130,8 +132,8 @@ class LoopNest {
     if (rows > kMostRows || rows * columns > kPatchElements) {
       patch_columns_ = std::min(columns, kPatchElements / (transposes_ ? std::min(rows, kTransposedRows) : 1));
       patch_rows_ = std::min(rows, std::min(kMostRows, kPatchElements / patch_columns_));
-      loops_[0].pieces = ((columns - 1) / patch_columns_) + 1;
-      loops_[row_level_].pieces = ((rows - 1) / patch_rows_) + 1;
+      loops_[0].pieces = divide_up(columns, patch_columns_);
+      loops_[row_level_].pieces = divide_up(rows, patch_rows_);
     }
     for (int level = 0; level < rank_; ++level) patch_count_ *= loops_[level].pieces;
   }
@@ -152,7 +154,7 @@ constexpr size_t kTileElements = 1024;
 
 // Where an array's tile is gathered when the loop cannot use it in place.
 struct Staging {
-  alignas(16) std::array<std::byte, (kTileElements * sizeof(int64_t)) + 16> bytes;
+  alignas(simd::kVectorBytes) std::array<std::byte, (kTileElements * sizeof(int64_t)) + simd::kVectorBytes> bytes;
   // What it holds, so that a broadcast input is gathered only once.
   const std::byte* source = nullptr;
   size_t rows = 0;

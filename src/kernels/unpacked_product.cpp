@@ -33,10 +33,7 @@ using simd::load;
       sums[lane] += simd::first_lanes(load(input + at) * load(columns[lane] + at), depth - at, 0);
   }
 
-  const auto add_pairs = [](Float4 a, Float4 b) {
-    return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
-  };
-  simd::store(output, add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3])), count);
+  simd::store(output, simd::sum_each(sums[0], sums[1], sums[2], sums[3]), count);
 }
 
 // The right side's rows are dense: adds `kSteps` of them, scaled, to the output, so that each is read in order.

@@ -52,13 +52,9 @@ struct Panel {
       parts[at] += wasm_i32x4_dot_i16x8(wasm_v128_load(values), wasm_i16x8_load8x8(group + (at * kGroupDepth)));
   }
 
-  const auto add_pairs = [](Int4 a, Int4 b) {
-    return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
-  };
 #pragma unroll
   for (size_t at = 0; at < kPanelColumns; at += kLanes)
-    panel.store(row, at / kLanes,
-                add_pairs(add_pairs(parts[at], parts[at + 1]), add_pairs(parts[at + 2], parts[at + 3])));
+    panel.store(row, at / kLanes, simd::sum_each(parts[at], parts[at + 1], parts[at + 2], parts[at + 3]));
 }
 
 // Gives, for each two steps of depth, those two int16 weights of every column.

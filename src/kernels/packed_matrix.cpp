@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kernels/block_copy.h"
+#include "kernels/parts.h"
 #include "kernels/simd.h"
 #include "kernels/xnnpack.h"
 
@@ -34,7 +35,7 @@ void pack_dense_rows(size_t depth, size_t width, const float* weights, size_t de
 PackedMatrix::PackedMatrix(size_t depth, size_t columns)
     : depth_(depth),
       columns_(columns),
-      panels_(Buffer::of<float>(static_cast<int64_t>((columns + kPanelColumns - 1) / kPanelColumns * kPanelColumns) *
+      panels_(Buffer::of<float>(static_cast<int64_t>(round_up(columns, kPanelColumns)) *
                                 (static_cast<int64_t>(depth) + 1))),
       floats_(panels_.data<float>()) {}
 
@@ -86,6 +87,21 @@ void PackedMatrix::pack(const float* weights, size_t depth_stride, size_t column
     auto* destination = reinterpret_cast<std::byte*>(panels + kPanelColumns);
     copy_block(depth_, width, {source, DType::kFloat32, depth_stride * sizeof(float), column_stride * sizeof(float)},
                {destination, DType::kFloat32, kPanelColumns * sizeof(float), sizeof(float)});
+  }
+}
+
+[[clang::minsize]] void PackedMatrix::find_column_squares() const {
+  if (column_squares() != nullptr) return;
+  const size_t columns = round_up(columns_, kPanelColumns);
+  column_squares_ = Buffer::of<float>(columns);
+  for (size_t column = 0; column < columns; column += kLanes) {
+    const float* weights = panel(column) + (column % kPanelColumns);
+    simd::Float4 sum{};
+    for (size_t step = 1; step <= depth_; ++step) {
+      const simd::Float4 values = simd::load(weights + (step * kPanelColumns));
+      sum = simd::multiply_add(values, values, sum);
+    }
+    simd::store(column_squares_.data<float>() + column, sum);
   }
 }
 

@@ -32,6 +32,11 @@ class PackedMatrix {
   /// How many columns to take at a time, so that they stay in cache while rows pass over them.
   size_t block_columns() const;
 
+  /// Works out `column_squares` once. The matrix holds floats, and is not packed again.
+  void find_column_squares() const;
+  /// The sum of the squares of each column's weights, for whole panels.
+  const float* column_squares() const { return column_squares_.data<float>(); }
+
   /// Null for a float matrix, which has its bias in its panels.
   const QuantizedMatrix* quantized() const { return quantized_; }
   size_t first_column() const { return first_column_; }
@@ -51,6 +56,7 @@ class PackedMatrix {
   const float* floats_ = nullptr;
   const QuantizedMatrix* quantized_ = nullptr;
   size_t first_column_ = 0;
+  mutable Buffer column_squares_;
   mutable bool is_backwards_ = false;
 };
 

@@ -1,7 +1,4 @@
 // Winograd's F(4 × 4, 3 × 3), which makes sixteen results of a 3 × 3 convolution with 36 multiplications for 144.
-//
-// Each result then depends on a whole tile of 6 × 6 pixels, through its rounding error. So a result is computed again,
-// directly, if its tile has a NaN or an infinity, or is large enough to take it out of the library's tolerance.
 #pragma once
 
 #include "kernels/convolution.h"
@@ -11,7 +8,8 @@ namespace torchlet::kernels {
 /// True if `convolve_by_winograd` can do it, and faster than `convolve`.
 bool suits_winograd(const Convolution& convolution, size_t groups);
 
-/// Takes the filters that `convolve` does, and pads the input with zeros itself.
+/// Takes the filters that `convolve` does, and pads the input with zeros itself. A result that its own rounding could
+/// take out of the library's tolerance is the one that `convolve` gives.
 void convolve_by_winograd(const Convolution& convolution, std::span<const PackedMatrix> groups);
 
 }  // namespace torchlet::kernels

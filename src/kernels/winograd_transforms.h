@@ -17,6 +17,7 @@ using simd::multiply_add;
 inline constexpr size_t kTaps = 3;
 inline constexpr size_t kResults = 4;
 inline constexpr size_t kPoints = kTaps + kResults - 1;
+inline constexpr size_t kTilePoints = kPoints * kPoints;
 
 using Points = std::array<Float4, kPoints>;
 

@@ -2,7 +2,7 @@
 import * as torch from 'torchlet';
 import { beforeEach, describe, expect, test } from 'vitest';
 
-import { expect_close } from '../support/compare.js';
+import { expect_close, is_close } from '../support/compare.js';
 
 const F = torch.nn.functional;
 
@@ -125,6 +125,57 @@ describe("Winograd's 3 x 3", () => {
     const input = torch.rand(SHAPE).mul(1e4);
     input.index('...', ':10').zero_();
     expect_right_for(input, filters(20, 32, 3, 3).abs());
+  });
+
+  /** Ordinary values, but for `pixel` at every seventh row and column. */
+  function with_outliers(pixel) {
+    const input = torch.randn(SHAPE);
+    input.index('...', '::7', '::7').copy_(pixel.view(32, 1, 1));
+    return input;
+  }
+  const twice = (half) => torch.cat([half, half]);
+  const cancelling = (half) => torch.cat([half, half.neg()], 1);
+  const zero_sum = (weight) => weight.sub(weight.mean([1, 2, 3], true));
+
+  describe.each([30, 1e4, 1e8])('at a size of %f, is within the tolerance or gives the direct sum, for', (size) => {
+    test.each([
+      ['large values', () => [torch.randn(SHAPE).mul(size), filters(20, 32, 3, 3)]],
+      ['an offset', () => [torch.randn(SHAPE).add(size), filters(20, 32, 3, 3)]],
+      ['an offset that the filters cancel', () => [torch.randn(SHAPE).add(size), zero_sum(filters(20, 32, 3, 3))]],
+      ['large pixels', () => [with_outliers(torch.randn(32).mul(size)), filters(20, 32, 3, 3)]],
+      [
+        'large pixels whose channels cancel',
+        () => [with_outliers(twice(torch.randn(16)).mul(size)), cancelling(filters(20, 16, 3, 3))],
+      ],
+      [
+        'large pixels whose sum grows and then cancels',
+        () => [with_outliers(twice(torch.rand(16)).mul(size)), cancelling(filters(20, 16, 3, 3).abs())],
+      ],
+    ])('%s', (_, make) => {
+      const [input, weight] = make();
+      const bias = torch.randn(20);
+      const result = F.conv2d(input, weight, bias);
+      const exact = by_definition(result.shape, input, weight, bias, {}, false);
+      // A fourth column of zeros changes no sum, and is not for Winograd.
+      const direct = F.conv2d(F.pad(input, [0, 1]), F.pad(weight, [0, 1]), bias).data();
+      expect(result.data().findIndex((value, at) => value !== direct[at] && !is_close(value, exact[at]))).toBe(-1);
+    });
+  });
+
+  test('gives exactly zero where a window holds only zeros, as a mask needs', () => {
+    const mask = torch.rand(1, 1, 18, 19).lt(0.1).float();
+    const counts = F.conv2d(mask.expand(SHAPE), torch.full([16, 32, 3, 3], 0.01), { padding: 1 });
+    expect(counts.ne(0).equal(F.max_pool2d(mask, 3, 1, 1).ne(0).expand(counts.shape))).toBe(true);
+  });
+
+  test.each([
+    ['a volume', [2, 10, 3, 8, 12], [16, 10, 3, 3, 3], { padding: 1 }],
+    ['a dilation', [1, 32, 23, 25], [17, 32, 3, 3], { padding: 3, dilation: 3 }],
+    ['groups', [1, 57, 16, 15], [63, 19, 3, 3], { padding: 1, groups: 3 }],
+  ])('keeps a huge value to its own windows with %s', (_, shape, weight, settings) => {
+    const input = torch.randn(shape);
+    input.index(-1, -1, '...', 5, 6).fill_(1e8);
+    expect_right(input, filters(...weight), settings);
   });
 
   test.each(['reflect', 'circular'])('pads by %s', (padding_mode) => {

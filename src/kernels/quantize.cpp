@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/simd.h"
-
 namespace torchlet::kernels {
 namespace {
 
@@ -44,8 +42,7 @@ class PaddedRow {
       // Finite floats can overflow this sum, but only a NaN or an infinity among them makes it NaN.
       has_nan |= simd::is_nan(x[0] + x[1] + x[2] + x[3]);
     }
-    return {std::min(std::min(least[0], least[1]), std::min(least[2], least[3])),
-            simd::any_lane(has_nan) ? NAN : std::max(std::max(most[0], most[1]), std::max(most[2], most[3]))};
+    return {-simd::largest_lane(-least), simd::any_lane(has_nan) ? NAN : simd::largest_lane(most)};
   }
 
   void convert(Quantization quantization, int8_t* bytes) const {
@@ -88,7 +85,10 @@ class PaddedRow {
 }  // namespace
 
 Quantization quantize_input(const float* row, size_t count, int8_t* bytes) {
-  return quantize(row, count, false, bytes);
+  constexpr float kMostStep = 0x1p96F;
+  constexpr float kGain = 0x1p32F;
+  const Quantization whole = quantize(row, count, false, bytes);
+  return whole.step > kMostStep ? Quantization{whole.zero_point, whole.step / kGain, kGain} : whole;
 }
 
 float quantize_weights(const float* row, size_t count, int8_t* bytes) { return quantize(row, count, true, bytes).step; }

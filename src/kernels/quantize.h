@@ -4,16 +4,21 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/parts.h"
+#include "kernels/simd.h"
+
 namespace torchlet::kernels {
 
-/// A byte q stands for (q - zero_point) × step. The step is NaN for a row that holds NaN or an infinity.
+/// A byte q stands for (q - zero_point) × step × gain. The step is NaN for a row that holds NaN or an infinity.
 struct Quantization {
   int32_t zero_point;
   float step;
+  /// 1, unless an input's whole step times a 32-bit sum could overflow before the weights' scale brings it down.
+  float gain = 1;
 };
 
 /// The room that a quantized row needs, since it is written in whole vectors.
-constexpr size_t quantized_row_bytes(size_t count) { return (count + 15) / 16 * 16; }
+constexpr size_t quantized_row_bytes(size_t count) { return round_up(count, simd::kVectorBytes); }
 
 /// Spreads an input's range, with zero, over all 256 values.
 Quantization quantize_input(const float* row, size_t count, int8_t* bytes);

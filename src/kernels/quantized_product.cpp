@@ -87,6 +87,13 @@ void QuantizedRows::multiply(size_t first_row, size_t rows, const PackedMatrix& 
   } else {
     multiply_widened(product, scratch_.data() + (thread * (scratch_.size() / thread_count())));
   }
+
+  for (size_t row = 0; row < rows; ++row, output += output_stride) {
+    const float gain = product.quantizations[row].gain;
+    if (gain == 1) continue;
+#pragma clang loop vectorize(disable)
+    for (size_t column = 0; column < product.columns; ++column) output[column] *= gain;
+  }
 }
 
 }  // namespace torchlet::kernels

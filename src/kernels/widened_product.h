@@ -25,7 +25,7 @@ void widen(int8_t* bytes, size_t count);
 
 /// The scratch memory that `multiply_widened` needs.
 size_t widened_panel_bytes(size_t rows, size_t depth);
-/// The rows are int16. The results are those of XNNPACK's kernels, bit for bit.
+/// The rows are int16, and their gain is left out. The results are those of XNNPACK's kernels, bit for bit.
 void multiply_widened(const QuantizedProduct& product, std::byte* scratch);
 
 }  // namespace torchlet::kernels

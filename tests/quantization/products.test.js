@@ -77,6 +77,19 @@ describe('Linear', () => {
     }
   });
 
+  test.each([1, 9])('%i rows near the largest float overflow only if the product does', (rows) => {
+    const layer = new nn.Linear(300, 11, false);
+    layer.weight.uniform_(0, 1e-4);
+    const model = quantized(layer);
+    const input = torch.rand(rows, 300);
+    const sizes = torch
+      .tensor([2 ** 127, 1, 2 ** 110])
+      .repeat(3)
+      .index(`:${rows}`)
+      .unsqueeze(1);
+    expect(model.forward(input.mul(sizes)).data()).toEqual(model.forward(input).mul(sizes).data());
+  });
+
   test('linear and matmul use a quantized weight, or some of its rows, as int8', () => {
     const layer = new nn.Linear(12, 30);
     const { weight } = quantized(layer);

@@ -141,7 +141,9 @@ void real_fft(size_t rows, size_t length, const float* input, Complex* output) {
     std::copy_n(input, length, signal);
     plan->run(signal, signal + length);
     std::copy_n(signal + length, bins, output);
+    // Rounding must not give these two an imaginary part, whose sign would turn their angle from π to -π.
     output[0].imag(0);
+    if (length % 2 == 0) output[bins - 1].imag(0);
   }
 }
 

@@ -45,6 +45,13 @@ double sum_of_squares(const float* row, size_t count, float centre) {
   });
 }
 
+[[gnu::noinline]] Moments moments_about(const float* row, size_t count, float origin) {
+  const double share = 1.0 / count;
+  const double mean = origin + (sum_terms(count, [=](size_t at) { return load(row + at) - origin; }) * share);
+  const auto centre = static_cast<float>(mean);
+  return {mean, std::max((sum_of_squares(row, count, centre) * share) - ((mean - centre) * (mean - centre)), 0.0)};
+}
+
 Float4 load_or(const float* values, size_t at, float absent) {
   return values != nullptr ? load(values + at) : simd::splat(absent);
 }
@@ -124,17 +131,19 @@ void transform_plane(const ChannelTransform& by, size_t channel, size_t count, c
 Moments row_moments(const float* row, size_t count) {
   // Summing differences from the first value makes the mean of a constant row exact.
   const float origin = count > 0 && std::isfinite(row[0]) ? row[0] : 0;
-  const double share = 1.0 / count;
-  const double mean = origin + (sum_terms(count, [=](size_t at) { return load(row + at) - origin; }) * share);
-  const auto centre = static_cast<float>(mean);
-  return {mean, std::max((sum_of_squares(row, count, centre) * share) - ((mean - centre) * (mean - centre)), 0.0)};
+  const Moments moments = moments_about(row, count, origin);
+
+  // But if that value is an outlier, the differences from it have lost the other values' digits.
+  constexpr double kFarDeviations = 16;
+  const double distance = (moments.mean - origin) / kFarDeviations;
+  return distance * distance > moments.variance ? moments_about(row, count, static_cast<float>(moments.mean)) : moments;
 }
 
 void column_moments(const float* matrix, size_t rows, size_t columns, Moments* moments) {
-  constexpr size_t kCacheLine = 16;
-  parallel_for(divide_up(columns, kCacheLine), kPassCost * kCacheLine * rows, [=](size_t begin, size_t end, size_t) {
-    const size_t first = begin * kCacheLine;
-    measure_columns(matrix + first, rows, std::min(end * kCacheLine, columns) - first, columns, moments + first);
+  constexpr size_t kBand = simd::kCacheLineFloats;
+  parallel_for(divide_up(columns, kBand), kPassCost * kBand * rows, [=](size_t begin, size_t end, size_t) {
+    const size_t first = begin * kBand;
+    measure_columns(matrix + first, rows, std::min(end * kBand, columns) - first, columns, moments + first);
   });
 }
 
@@ -171,7 +180,7 @@ void transform_channels(const ChannelTransform& transform, size_t outer, size_t 
   }
   const size_t total = outer * channels;
   if (total == 0) return;
-  parallel_for(((total - 1) / wide.channels) + 1, kPassCost * wide.channels, [=](size_t begin, size_t end, size_t) {
+  parallel_for(divide_up(total, wide.channels), kPassCost * wide.channels, [=](size_t begin, size_t end, size_t) {
     for (size_t at = begin * wide.channels; begin < end; ++begin, at += wide.channels) {
       transform_pixel(wide, std::min(wide.channels, total - at), input + at, output + at);
     }

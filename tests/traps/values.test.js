@@ -111,6 +111,24 @@ test.each([
   expect_close(normalize(torch.full([1, 1, 256], 1234)), Array(256).fill(0));
 });
 
+test('a norm keeps the digits of a long row whose first value is an outlier', () => {
+  const length = 2 ** 16;
+  const row = torch.zeros(length);
+  row.index(0).fill_(1234.567);
+  const expected = torch.full([length], -1 / Math.sqrt(length - 1));
+  expected.index(0).fill_(Math.sqrt(length - 1));
+  expect_close(F.layer_norm(row, [length]), expected);
+  expect_close(F.group_norm(row.view(1, 4, -1), 1).flatten(), expected);
+});
+
+test.each([58, 64])(
+  'the first and last bins of %i real samples are real, so that their angle is never -π',
+  (length) => {
+    const spectra = torch.fft.rfft(torch.randn(20, length));
+    expect(spectra.imag.index(':', `::${length / 2}`).data()).toEqual(new Float32Array(40));
+  },
+);
+
 test('a new module is in eval mode', () => {
   const x = torch.tensor([[1], [3]]);
   expect_close(new nn.BatchNorm1d(1).forward(x), [0.999995, 2.99998]);

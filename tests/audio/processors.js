@@ -36,6 +36,11 @@ register_processor('counter', ({ post }) => ({
 
 register_processor('listener', ({ post }) => ({ hop_length: 128, process: (input) => post(input.sum().item()) }));
 
+register_processor('mirror', ({ options, post }) => {
+  post(options);
+  return { hop_length: 128, process() {}, on_message: post };
+});
+
 const FAULTS = {
   op: (input) => input.view(7),
   shape: (input) => input.squeeze(0),

@@ -35,6 +35,16 @@ test('a waveform may have no batch', () => {
   expect_close(new audio.MelSpectrogram().forward(row), recorded['MelSpectrogram with its defaults'].index(1, 0));
 });
 
+test("a long signal comes out at torchaudio's length, which is rounded in float32", () => {
+  // 441,215 × 160 / 441 is 160,078.005.
+  const signal = torch.zeros(441_215);
+  expect(audio.resample(signal, 44_100, 16_000).shape).toEqual([160_078]);
+  const stream = new audio.StreamingResample(44_100, 16_000);
+  for (let streams = 0; streams < 2; streams += 1) {
+    expect(stream.forward(signal).numel() + stream.flush().numel()).toBe(160_078);
+  }
+});
+
 test('resampling down removes a tone that the new rate cannot hold', () => {
   const tone = (hz) =>
     torch
@@ -56,11 +66,11 @@ test.each([
   [() => new audio.MelSpectrogram({ nmels: 3 }), /MelSpectrogram: unknown argument 'nmels'/],
   [() => new audio.MelSpectrogram(8000, { sample_rate: 8000 }), /'sample_rate' was given twice/],
   [() => new audio.MelSpectrogram({ n_fft: 1.5 }), /'n_fft' must be a positive integer, got 1.5/],
-  [() => new audio.MelSpectrogram({ mel_scale: 'bark' }), /'mel_scale' must be htk or slaney, got bark/],
+  [() => new audio.MelSpectrogram({ mel_scale: 'bark' }), /'mel_scale' must be 'htk' or 'slaney', got 'bark'/],
   [() => new audio.MelSpectrogram({ onesided: false }), /'onesided' must be true/],
   [() => new audio.MelSpectrogram({ f_min: 9000 }), /f_min must be less than f_max, got 9000 and 8000/],
   [() => new audio.MelScale().forward(torch.ones(200, 3)), /of shape \[\.\.\., 201, frames\], got .* \[200, 3\]/],
-  [() => new audio.Resample(1, 2, 'sinc_interp_hann', 6, 0.9, 1, 1), /takes at most 6 arguments, got 7/],
+  [() => new audio.Resample(1, 2, 'sinc_interp_hann', 6, 0.9, 1, 1), /too many arguments/],
   [() => audio.resample(waveform, 16_000), /'new_freq' must be a positive integer, got undefined/],
   [() => audio.resample(waveform.long(), 1, 2), /waveform must be float32 .* got int64/],
   [() => audio.resample(new Float32Array(3), 1, 2), /waveform must be a tensor, got Float32Array/],

@@ -107,6 +107,17 @@ describe.skipIf(!find_chromium())('in an AudioWorklet', () => {
     expect(output).toEqual(Array.from({ length: 256 }, (_, at) => 3 * (1 + Math.floor(at / 32))));
   });
 
+  test('a tensor from the page arrives as its elements', async () => {
+    const replies = await in_page(async ({ audio, torch, ...page }) => {
+      const [on_message, replies] = page.collector(2);
+      const options = { gains: torch.tensor([1, 2]) };
+      const node = await audio.create_node(await page.new_context(8000, 128), 'mirror', { options, on_message });
+      node.post({ gains: torch.tensor([3]) });
+      return (await replies).map(({ gains }) => [...gains]);
+    });
+    expect(replies).toEqual([[1, 2], [3]]);
+  });
+
   test('a processor that gives nothing is silent', async () => {
     const [sums, [output]] = await in_page(async ({ audio, torch, ...page }) => {
       const [on_message, sums] = page.collector(2);

@@ -1,7 +1,7 @@
 // The worklet's side: starts wasm, sets the user's processor up, and feeds it.
-import { _internal, init_sync, scope, Tensor, zeros } from '../index.js';
+import { init_sync, scope, type Tensor, zeros } from '../index.js';
 import { COUNT, FUNCTION, read_arguments } from './arguments.js';
-import type { Parcel, Timing, ToPage, ToWorklet } from './protocol.js';
+import { type Parcel, type Timing, to_cloneable, type ToPage, type ToWorklet } from './protocol.js';
 import { Regrouper } from './regrouper.js';
 import { leading_sizes } from './shapes.js';
 
@@ -32,13 +32,6 @@ export interface Processor<Message = unknown> {
 }
 
 const TIMING_SECONDS = 0.5;
-
-function to_cloneable(value: unknown): unknown {
-  if (value instanceof Tensor) return value.data();
-  if (Array.isArray(value)) return value.map(to_cloneable);
-  if (!_internal.is_plain_object(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, to_cloneable(item)]));
-}
 
 /** Gives a function that takes each block's time and hops, and reports them now and then. */
 function timing_meter(block_length: number, report: (timing: Timing) => void): (ms: number, hops: number) => void {

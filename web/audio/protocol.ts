@@ -1,4 +1,5 @@
 // What passes between a node on the page and its processor in the worklet.
+import { _internal, Tensor } from '../index.js';
 
 /** What `process` cost over the last half second of audio. A worklet's only clock counts whole milliseconds. */
 export interface Timing {
@@ -22,3 +23,11 @@ export interface Parcel {
 
 export type ToPage = ['ready', latency: number] | ['message', unknown] | ['timing', Timing] | ['error', unknown];
 export type ToWorklet = ['message', unknown] | ['dispose'];
+
+/** A tensor would otherwise arrive as an object without its elements. */
+export function to_cloneable(value: unknown): unknown {
+  if (value instanceof Tensor) return value.data();
+  if (Array.isArray(value)) return value.map(to_cloneable);
+  if (!_internal.is_plain_object(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, to_cloneable(item)]));
+}

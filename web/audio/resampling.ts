@@ -92,11 +92,17 @@ function apply_filter({ kernel, stride }: Filter, signal: Tensor, leading: numbe
   return phases.mT.reshape([...leading, phases.size(1) * phases.size(2)]);
 }
 
-/** The rest of a signal that has the filter's width before it, and silence after. */
-function filter_to_end(filter: Filter, signal: Tensor, leading: number[]): Tensor {
+/**
+ * The rest of a signal that has the filter's width before it, and silence after.
+ * @param given How many samples came out before these.
+ */
+function filter_to_end(filter: Filter, signal: Tensor, leading: number[], given = 0): Tensor {
   const { kernel, stride, width } = filter;
-  const length = Math.ceil(((signal.size(-1) - width) * kernel.size(0)) / stride);
-  return apply_filter(filter, nn.functional.pad(signal, [0, width + stride]), leading).narrow(-1, 0, length);
+  const rest = apply_filter(filter, nn.functional.pad(signal, [0, width + stride]), leading);
+  const total = given + ((signal.size(-1) - width) * kernel.size(0)) / stride;
+  // torchaudio rounds the length in float32, which can cost a long signal its last sample, unless the rates are equal.
+  const length = Math.ceil(width > 0 ? Math.fround(total) : total) - given;
+  return rest.index('...', `:${Math.max(length, 0)}`);
 }
 
 function filter_whole(subject: string, filter: Filter, waveform: Tensor): Tensor {
@@ -152,6 +158,8 @@ export class StreamingResample extends Stream {
   static override name = 'StreamingResample';
   /** @internal */
   _filter: Filter;
+  /** @internal How many samples this stream has given. */
+  _given = 0;
 
   constructor(...args: ResampleArguments) {
     const filter = design_filter(read_arguments(new.target.name, SIGNATURE, args));
@@ -161,15 +169,22 @@ export class StreamingResample extends Stream {
 
   /** Takes the next samples [..., time], and gives as many at the new rate as they decide, which may be none. */
   override forward(samples: Tensor): Tensor {
-    return this._advance(samples, this._filter.width, (signal, strides, leading) =>
+    const result = this._advance(samples, this._filter.width, (signal, strides, leading) =>
       strides > 0 ? apply_filter(this._filter, signal, leading) : zeros([...leading, 0]),
     );
+    this._given += result.size(-1);
+    return result;
+  }
+
+  override reset(): void {
+    super.reset();
+    this._given = 0;
   }
 
   /** Ends the stream, and gives its last samples. */
   flush(): Tensor {
-    const { pending } = this;
-    const last = pending ? scope(() => filter_to_end(this._filter, pending, pending.shape.slice(0, -1))) : zeros(0);
+    const { pending, _filter, _given } = this;
+    const last = pending ? scope(() => filter_to_end(_filter, pending, pending.shape.slice(0, -1), _given)) : zeros(0);
     this.reset();
     return last;
   }

@@ -15,8 +15,7 @@ export function leading_sizes(
   leading?: number[],
   dtype: DType = 'float32',
 ): number[] {
-  if (!(tensor instanceof Tensor))
-    throw new TypeError(`${subject} must be a tensor, got ${_internal.class_of(tensor)}`);
+  if (!(tensor instanceof Tensor)) throw new TypeError(`${subject} must be a tensor, got ${_internal.shown(tensor)}`);
   const { shape } = tensor;
   const found = shape.slice(0, -last.length);
   const wanted = [...(leading ?? found), ...last];

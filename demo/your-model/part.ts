@@ -19,7 +19,8 @@ import markup from './view.html?raw';
 import type { Contents, Functions } from './worker.ts';
 import worker_source from './worker.ts?raw';
 
-function contents_view({ tensors, description, milliseconds }: Contents, calls: WorkerCalls<Functions>): HTMLElement[] {
+function contents_view(contents: Contents, calls: WorkerCalls<Functions>): HTMLElement[] {
+  const { tensors, elements, description, milliseconds } = contents;
   const browser = tensors.length > 0 ? [tensor_browser(tensors, (index) => calls.call('examine', index))] : [];
   if (description) {
     const program = program_view(description, (sizes) => calls.call('run', description, sizes));
@@ -28,11 +29,10 @@ function contents_view({ tensors, description, milliseconds }: Contents, calls: 
   }
 
   const figures = element('dl', { class: 'figures' });
-  const values = tensors.reduce((sum, { shape }) => sum + shape.reduce((product, size) => product * size, 1), 0);
   show_figures(figures, {
     'to load': show_time(milliseconds),
     tensors: show_count(tensors.length),
-    values: show_count(values),
+    values: show_count(elements),
   });
   return [figures, ...browser];
 }

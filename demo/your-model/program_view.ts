@@ -1,7 +1,9 @@
 // An exported program: what it takes and gives, and its time by op.
 import type * as torch from 'torchlet';
 
-import { type Measurement, usual_sizes } from '../../web/cli/measure.ts';
+import { usual_sizes } from '../../web/cli/invention.ts';
+import type { Measurement } from '../../web/cli/measure.ts';
+import { op_label } from '../../web/cli/op_labels.ts';
 import { printable } from '../../web/cli/report.ts';
 import { bar } from '../ui/bars.ts';
 import { element, table_row } from '../ui/elements.ts';
@@ -52,7 +54,7 @@ function time_by_op({ runs, latency, ops }: Measurement): HTMLElement[] {
   const rows = with_rest_joined(ops).map(({ name, calls, milliseconds }, _, shown) => {
     const longest = Math.max(...shown.map((op) => op.milliseconds)) || 1;
     const length = bar(milliseconds / longest, show_time(milliseconds));
-    return table_row(name, show_count(Math.round(calls)), length, show_percent(milliseconds / total));
+    return table_row(op_label(name), show_count(Math.round(calls)), length, show_percent(milliseconds / total));
   });
   return [figures, table('ops', ['Op', 'Calls', 'Time', 'Share'], rows)];
 }

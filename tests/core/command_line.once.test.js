@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import * as torch from 'torchlet';
 import { afterAll, expect, test } from 'vitest';
 
+import { find_values, pick_named } from '../../web/cli/tensors.ts';
+
 await torch.init();
 const folder = mkdtempSync(join(tmpdir(), 'torchlet-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -18,7 +20,9 @@ function torchlet(...args) {
 }
 
 function saved(name, values) {
-  const tensors = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, torch.tensor(value)]));
+  const tensors = Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [key, value.dtype ? value : torch.tensor(value)]),
+  );
   writeFileSync(join(folder, name), torch.save(tensors));
   return join(folder, name);
 }
@@ -82,6 +86,74 @@ test.each([
     status,
     json: { largest_difference },
   });
+});
+
+test('a lone tensor goes where its position says, and the unnamed fill the rest', () => {
+  const files = [saved('second.safetensors', { input_1: [10, 20] }), saved_npy('first.npy', [1, 2, 3, 4, 5])];
+  const { stdout } = torchlet('run', program('derived'), ...files.flatMap((file) => ['--input', file]));
+  expect(stdout).toBe('output = tensor([15., 29.])\n');
+});
+
+test('a name that looks like a position stands for its own input alone', () => {
+  const file = new Map([['input1', torch.ones(1)]]);
+  expect([...pick_named(file, ['input1', 'input2'], 'input').keys()]).toEqual(['input1']);
+});
+
+test('a number that may vary can be given by name', () => {
+  const count = saved('count.safetensors', { any: torch.tensor(2n) });
+  const inputs = ['--input', `count=${count}`, '--input', saved_npy('x.npy', new Array(9).fill(0))];
+  expect(torchlet('run', program('dynamic_number'), ...inputs, '--json').json.outputs[0].shape).toEqual([18]);
+});
+
+test.each([
+  [5n, 0],
+  [6n, 1],
+])('check compares a number among the outputs: against %i it exits with %i', (number, status) => {
+  const x = torch.ones(4, 4);
+  const outputs = torch.export.load_sync(readFileSync(program('size_arithmetic'))).forward(x);
+  const named = outputs.with(4, torch.tensor(number)).map((output, at) => [`output.${at}`, output]);
+  const file = saved('io.safetensors', { x, ...Object.fromEntries(named) });
+  expect(torchlet('check', program('size_arithmetic'), '--expect', file).status).toBe(status);
+});
+
+test('check asks for no output that was fixed at export', () => {
+  const file = saved('io.safetensors', { x: [2, 4], 'output.0': [3, 6] });
+  expect(torchlet('check', program('fixed'), '--expect', file).status).toBe(0);
+});
+
+test('check tells apart integers beyond 2⁵³', () => {
+  const inputs = { x: torch.tensor([2, 2, 2]), mask: torch.tensor([true, false, true]) };
+  const result = torch.export.load_sync(readFileSync(program('awkward_numbers'))).forward(inputs);
+  const outputs = find_values(result, 'output');
+  outputs.get('output.2').add_(1); // From 2⁵³ + 3, which rounds to the same number.
+  const file = saved('io.safetensors', { ...inputs, ...Object.fromEntries(outputs) });
+  expect(torchlet('check', program('awkward_numbers'), '--expect', file, '--json')).toMatchObject({
+    status: 1,
+    json: { largest_difference: 1 },
+  });
+});
+
+test.each([
+  [
+    () => ['--input', saved('a.safetensors', { a: [1], b: [2] })],
+    /no name in .* is an input's; the program takes x, y/,
+  ],
+  [() => new Array(2).fill(`--input=y=${saved_npy('y.npy', [1])}`), /'y' was given twice/],
+  [() => ['--output', join(folder, 'y.npy')], /--output writes safetensors/],
+])('run refuses what it would have to ignore: %#', (args, message) => {
+  expect(torchlet('run', program('derived'), ...args())).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(message),
+  });
+});
+
+test('bench makes up inputs to fit those that are given', () => {
+  const args = ['--input', saved_npy('x.npy', [1, 2, 3, 4, 5]), '--seconds', '0', '--json'];
+  expect(torchlet('bench', program('derived'), ...args).json.invented_inputs).toEqual(['y [2]']);
+});
+
+test('bench says what a fused op stands for', () => {
+  expect(torchlet('bench', program('tempt_convolutions'), '--seconds', '0').stdout).toContain('convolution with');
 });
 
 test('bench makes up inputs, and counts each op in a call', () => {

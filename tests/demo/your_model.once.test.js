@@ -73,7 +73,7 @@ describe.skipIf(has_no_browser)('the demo: Your model', () => {
     await choose(page, 'tests/programs/exported/small_network.pt2');
     await page.waitForSelector('.ops');
     expect(await page.locator('.ops td:first-child').allInnerTexts()).toEqual(
-      expect.arrayContaining([expect.stringContaining('conv'), expect.stringContaining('linear')]),
+      expect.arrayContaining([expect.stringMatching(/^convolution with/), expect.stringContaining('linear')]),
     );
     expect((await figures_of(page))['a forward call, median']).toMatch(TIME);
 

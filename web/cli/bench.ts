@@ -1,8 +1,10 @@
 import * as torch from 'torchlet';
 
-import { invent_inputs, measure } from './measure.js';
+import { read_inputs } from './inputs.js';
+import { invent_inputs } from './invention.js';
+import { measure } from './measure.js';
+import { op_label } from './op_labels.js';
 import { type Report, table } from './report.js';
-import { read_inputs } from './tensors.js';
 
 export async function bench(model: string, input_files: string[], seconds: number): Promise<Report> {
   const program = await torch.export.load<unknown>(model);
@@ -22,7 +24,7 @@ export async function bench(model: string, input_files: string[], seconds: numbe
       ...table([
         ['Op', 'Calls', 'Time', 'Share'],
         ...ops.map((op) => [
-          op.name,
+          op_label(op.name),
           +op.calls.toFixed(1),
           show(op.milliseconds),
           `${((100 * op.milliseconds) / total).toFixed(1)}%`,

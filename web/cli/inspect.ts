@@ -1,7 +1,8 @@
 import * as torch from 'torchlet';
 
-import { ExitCode, type Report, show_shape, table } from './report.js';
-import { dotted, find_tensors } from './tensors.js';
+import { dotted } from './inputs.js';
+import { ExitCode, type Report, show_shape, table, tensor_table } from './report.js';
+import { count_elements, describe_tensors, find_tensors } from './tensors.js';
 
 function report_program(program: torch.export.ProgramDescription): Report {
   const values = (list: torch.export.ValueDescription[]): string[] =>
@@ -33,13 +34,13 @@ function report_program(program: torch.export.ProgramDescription): Report {
 }
 
 function report_checkpoint(checkpoint: unknown): Report {
-  const tensors = [...find_tensors(checkpoint)].map(([name, { dtype, shape }]) => ({ name, dtype, shape }));
-  const elements = tensors.reduce((sum, { shape }) => sum + shape.reduce((product, size) => product * size, 1), 0);
+  const found = find_tensors(checkpoint);
+  const [tensors, elements] = [describe_tensors(found), count_elements(found)];
   return {
     json: { kind: 'checkpoint', tensors, elements },
     lines: [
       `A checkpoint of ${tensors.length} tensors, with ${elements.toLocaleString('en')} elements`,
-      ...table(tensors.map(({ name, dtype, shape }) => [name, dtype, show_shape(shape)])),
+      ...tensor_table(tensors),
     ],
   };
 }

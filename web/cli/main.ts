@@ -4,9 +4,10 @@ import { parseArgs } from 'node:util';
 import * as torch from 'torchlet';
 
 import { bench } from './bench.js';
+import { check } from './check.js';
 import { inspect } from './inspect.js';
 import { ExitCode, printable, type Report, UsageError } from './report.js';
-import { check, run } from './run.js';
+import { run } from './run.js';
 
 const HELP = `Usage: torchlet COMMAND FILE [OPTIONS]
 
@@ -70,9 +71,11 @@ async function perform(): Promise<Report> {
 }
 
 const wants_json = process.argv.includes('--json');
-/** JSON has no infinity, and null would hide one. */
+/** JSON would hide an infinity or a NaN behind null, and refuse a BigInt. */
+const needs_text = (item: unknown): boolean =>
+  typeof item === 'bigint' || (typeof item === 'number' && !Number.isFinite(item));
 const to_json = (value: object): string =>
-  JSON.stringify(value, (_, item: unknown) => (item === Infinity || typeof item === 'bigint' ? String(item) : item), 2);
+  JSON.stringify(value, (_, item: unknown) => (needs_text(item) ? String(item) : item), 2);
 
 try {
   const { json, lines, code } = await perform();

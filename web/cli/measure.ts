@@ -1,15 +1,7 @@
-// Makes up a program's inputs and times it. The demo runs this in a browser too.
+// Times a function, as a whole and by op. The demo runs this in a browser too.
 import * as torch from 'torchlet';
 
-import { show_shape, UsageError } from './report.js';
-import { dotted, type Leaves, nest_inputs } from './tensors.js';
-
-type Description = torch.export.ProgramDescription;
-/** A value for each symbol in a program's sizes. */
-type Sizes = Record<string, number>;
-
 const LEAST_RUNS = 5;
-const USUAL_SIZE = 16;
 /** In milliseconds, for each kind of clock. */
 const SHORTEST_BATCH = { fine: 0, coarse: 3 };
 
@@ -48,38 +40,4 @@ export function measure(forward: () => unknown, seconds: number, clock: keyof ty
     latency: { best: quantile(0), median: quantile(0.5), p95: quantile(0.95) },
     ops: ops.map((op) => ({ ...op, calls: op.calls / result.runs, milliseconds: op.milliseconds / result.runs })),
   };
-}
-
-/** The usual size for each symbol, as far as its range allows. */
-export function usual_sizes({ ranges }: Description): Sizes {
-  const within = ([least, most]: (number | null)[]): number =>
-    Math.max(least ?? 0, Math.min(most ?? Infinity, USUAL_SIZE));
-  return Object.fromEntries(Object.entries(ranges).map(([symbol, range]) => [symbol, within(range)]));
-}
-
-/** PyTorch derives an input's size only as in `(2 * s0) + 1`. */
-function evaluate(size: number | string, sizes: Sizes): number {
-  const value_of = (factor: string): number => (Object.hasOwn(sizes, factor) ? sizes[factor]! : Number(factor));
-  const terms = String(size).replaceAll(/[()]/g, '').replaceAll(' - ', ' + -1 * ').split(' + ');
-  const products = terms.map((term) => term.split(' * ').reduce((product, factor) => product * value_of(factor), 1));
-  const total = products.reduce((sum, product) => sum + product);
-  if (Number.isNaN(total)) throw new UsageError(`no input can be made up for the size ${size}`);
-  return total;
-}
-
-/** The program's arguments by name, with a list of those that were not given. */
-export function invent_inputs(
-  description: Description,
-  given: Leaves,
-  sizes = usual_sizes(description),
-): { inputs: object; invented: string[] } {
-  const invented: string[] = [];
-  const inputs = nest_inputs(description.inputs, given, ({ name, dtype, shape, value }) => {
-    const own = shape?.map((size) => evaluate(size, sizes));
-    invented.push(`${dotted(name)} ${show_shape(own ?? [])}`);
-    if (!own) return torch.tensor(evaluate(String(value), sizes), { dtype: 'int64' });
-    // A one is a valid id in any table, and a mask of them hides nothing.
-    return dtype === 'float32' ? torch.randn(own) : torch.ones(own, { dtype: dtype as torch.DType });
-  });
-  return { inputs, invented };
 }

@@ -31,3 +31,6 @@ export function table(rows: (string | number)[][]): string[] {
   );
   return cells.map((row) => `  ${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ')}`.trimEnd());
 }
+
+export const tensor_table = (tensors: { name: string; dtype: string; shape: number[] }[]): string[] =>
+  table(tensors.map(({ name, dtype, shape }) => [name, dtype, show_shape(shape)]));

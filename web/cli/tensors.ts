@@ -1,86 +1,53 @@
-// Tensors by name, on their way between files and a program's nested inputs and outputs.
+// Tensors by name, in nested values and in files.
 import * as torch from 'torchlet';
 
-import { UsageError } from './report.js';
-
 export type Leaves = Map<string, torch.Tensor>;
-type Input = torch.export.ValueDescription;
 
-/** The tensors in a nested value, by dotted names that start with `name`. */
-export function find_tensors(value: unknown, name = '', found: Leaves = new Map()): Leaves {
-  if (value instanceof torch.Tensor) return found.set(name, value);
-  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return found;
-  for (const [key, item] of Object.entries(value)) find_tensors(item, name === '' ? key : `${name}.${key}`, found);
+/** What is in nested arrays and objects, by dotted names that start with `name`. */
+function leaves_of(value: unknown, name: string): [string, unknown][] {
+  if (typeof value !== 'object' || value === null || value instanceof torch.Tensor) return [[name, value]];
+  if (ArrayBuffer.isView(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) => leaves_of(item, name === '' ? key : `${name}.${key}`));
+}
+
+export const find_tensors = (value: unknown): Leaves =>
+  new Map(leaves_of(value, '').filter((leaf): leaf is [string, torch.Tensor] => leaf[1] instanceof torch.Tensor));
+
+function as_tensor(leaf: unknown): torch.Tensor | undefined {
+  if (leaf instanceof torch.Tensor) return leaf;
+  if (typeof leaf === 'bigint' || Number.isSafeInteger(leaf)) return torch.tensor(leaf as number, { dtype: 'int64' });
+  return typeof leaf === 'number' || typeof leaf === 'boolean' ? torch.tensor(leaf) : undefined;
+}
+
+/** Like `find_tensors`, for a program's inputs and outputs: a number among them becomes a tensor. */
+export function find_values(value: unknown, name = ''): Leaves {
+  const found: Leaves = new Map();
+  for (const [path, leaf] of leaves_of(value, name)) {
+    const tensor = as_tensor(leaf);
+    if (tensor) found.set(path, tensor);
+  }
   return found;
 }
 
-/** The steps of a path such as `batch['ids'][0]`. */
-const steps_of = (path: string): (string | number)[] =>
-  [...path.matchAll(/^[^[]+|\['(.*?)'\]|\[(\d+)\]/g)].map(
-    ([name, key, index]) => key ?? (index ? Number(index) : name),
-  );
+export const load_values = async (file: string): Promise<Leaves> => find_values(await torch.load<unknown>(file));
 
-export const dotted = (path: string): string => steps_of(path).join('.');
-
-/** A tensor in a file goes by its own name, or by its position: `input`, `input.1`, `output_0`. */
-export function look_up(
-  file: Leaves,
-  name: string,
-  kind: 'input' | 'output',
-  position: number,
-): torch.Tensor | undefined {
-  const names = [
-    name,
-    ...['.', '_', ''].map((separator) => `${kind}${separator}${position}`),
-    ...(position === 0 ? [kind] : []),
-  ];
-  return names.map((own) => file.get(own)).find(Boolean);
-}
-
-/** Reads each `FILE` or `NAME=FILE`. Lone tensors without a name fill the program's inputs in order. */
-export async function read_inputs(specifications: string[], inputs: Input[]): Promise<Leaves> {
-  const names = inputs.filter((input) => input.shape).map((input) => dotted(input.name));
-  const given: Leaves = new Map();
-  const unnamed: torch.Tensor[] = [];
-  for (const specification of specifications) {
-    const name = names.find((own) => specification.startsWith(`${own}=`));
-    const tensors = find_tensors(
-      await torch.load<unknown>(specification.slice(name === undefined ? 0 : name.length + 1)),
-    );
-    const [only] = tensors.size === 1 ? tensors : [];
-    if (name !== undefined && !only) throw new UsageError(`${specification} must hold one tensor, not ${tensors.size}`);
-
-    if (name !== undefined) given.set(name, only![1]);
-    else if (only && !names.includes(only[0])) unnamed.push(only[1]);
-    else for (const [key, tensor] of tensors) given.set(key, tensor);
+/**
+ * Those of `names` that a file has, each under its own name or by its position: `input`, `input.1`, `output_0`.
+ * A key that is one of the names, as in `forward(input1, input2)`, never counts as a position.
+ */
+export function pick_named(file: Leaves, names: string[], kind: 'input' | 'output'): Leaves {
+  const picked: Leaves = new Map();
+  for (const [position, name] of names.entries()) {
+    const by_position = ['.', '_', ''].map((separator) => `${kind}${separator}${position}`);
+    if (position === 0) by_position.push(kind);
+    const key = [name, ...by_position.filter((own) => !names.includes(own))].find((own) => file.has(own));
+    if (key !== undefined) picked.set(name, file.get(key)!);
   }
-
-  const open = names.filter((name) => !given.has(name));
-  if (unnamed.length > open.length) throw new UsageError(`too many inputs: the program takes ${names.join(', ')}`);
-  unnamed.forEach((tensor, at) => given.set(open[at]!, tensor));
-  return given;
+  return picked;
 }
 
-/** The program's arguments by name, nested as it wants them. `fallback` makes a tensor that was not given. */
-export function nest_inputs(inputs: Input[], given: Leaves, fallback?: (input: Input) => torch.Tensor): object {
-  const named = Object.create(null) as Record<string | number, unknown>;
-  let position = 0;
-  for (const input of inputs) {
-    let value = input.value;
-    if (input.shape) {
-      value = look_up(given, dotted(input.name), 'input', position++) ?? fallback?.(input);
-      if (!value) throw new UsageError(`no tensor was given for the input '${dotted(input.name)}'`);
-    } else if (input.is_dynamic) {
-      value = (given.get(dotted(input.name)) ?? fallback?.(input))?.item();
-      if (value === undefined) throw new UsageError(`no number was given for the input '${dotted(input.name)}'`);
-    }
+export const describe_tensors = (tensors: Leaves): { name: string; dtype: string; shape: number[] }[] =>
+  [...tensors].map(([name, { dtype, shape }]) => ({ name, dtype, shape }));
 
-    const steps = steps_of(input.name);
-    let holder = named;
-    steps.slice(0, -1).forEach((step, at) => {
-      holder = (holder[step] ??= typeof steps[at + 1] === 'number' ? [] : Object.create(null)) as typeof named;
-    });
-    holder[steps.at(-1)!] = value;
-  }
-  return named;
-}
+export const count_elements = (tensors: Leaves): number =>
+  [...tensors.values()].reduce((sum, tensor) => sum + tensor.numel(), 0);

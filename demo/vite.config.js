@@ -35,6 +35,7 @@ export default defineConfig(({ command }) => {
   return {
     base: './',
     appType: 'mpa',
+    publicDir: '../build/public', // The API reference.
     define: {
       LOCAL_WEIGHTS: Object.fromEntries(weights.map(([model, path]) => [model, `/@fs/${encodeURI(path)}`])),
       WASM_BYTES: {

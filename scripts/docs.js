@@ -1,4 +1,5 @@
-// Writes the API reference into build/api, from the package's types. It fails if a public name has no description.
+// Writes the API reference from the package's types, into the folder that the demo serves as it is. It fails if a public
+// name has no description.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -6,7 +7,7 @@ import { BUILD, build_package } from './build.js';
 import { ROOT } from './run.js';
 
 const TYPES = join(BUILD, 'api-types');
-const OUTPUT = join(BUILD, 'api');
+const OUTPUT = join(BUILD, 'public', 'api');
 const ENTRY_POINTS = { torchlet: 'index.d.ts', 'torchlet/audio': 'audio/index.d.ts' };
 
 /** A generated op or layer is a constant of callable type, which TypeDoc shows as a function or class if tagged so. */

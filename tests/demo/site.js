@@ -8,13 +8,13 @@ import { build, createServer, preview } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
 
 import { find_chromium } from '../../scripts/engines.js';
+import { ANY_LOCAL_PORT, STRICT_POLICY } from '../support/site.js';
 
 export const has_no_browser = !find_chromium();
 export const WEIGHTS_HOST = 'https://raw.githubusercontent.com';
 
 const PATIENCE = 60_000;
 const SETTINGS = { root: 'demo', logLevel: 'error' };
-const ADDRESS = { host: '127.0.0.1', port: 0 };
 
 /** Tries until it holds, for as long as a busy machine may need. */
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE, interval: 100 });
@@ -23,8 +23,7 @@ export const eventually = (read) => expect.poll(read, { timeout: PATIENCE, inter
 async function serve_build(scratch) {
   const settings = { ...SETTINGS, build: { outDir: join(scratch, 'site') } };
   await build(settings);
-  const headers = { 'content-security-policy': "script-src 'self' 'wasm-unsafe-eval'" };
-  return preview({ ...settings, base: '/some/sub-path/', preview: { ...ADDRESS, headers } });
+  return preview({ ...settings, base: '/some/sub-path/', preview: { ...ANY_LOCAL_PORT, headers: STRICT_POLICY } });
 }
 
 async function serve_source(scratch, models) {
@@ -32,7 +31,7 @@ async function serve_source(scratch, models) {
   const server = await createServer({
     ...SETTINGS,
     cacheDir: join(scratch, 'cache'),
-    server: { ...ADDRESS, watch: null },
+    server: { ...ANY_LOCAL_PORT, watch: null },
   });
   vi.unstubAllEnvs();
   return server.listen();
@@ -50,7 +49,7 @@ export function use_site({ models, microphone } = {}) {
     scratch = mkdtempSync(join(tmpdir(), 'torchlet-demo-'));
     server = await (models ? serve_source(scratch, await models(scratch)) : serve_build(scratch));
 
-    const args = [`--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${ADDRESS.host}`];
+    const args = [`--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${ANY_LOCAL_PORT.host}`];
     if (microphone) {
       const path = join(scratch, 'microphone.wav');
       writeFileSync(path, microphone());

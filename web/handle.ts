@@ -27,8 +27,8 @@ export class Handle {
   _found = 0;
   /** @internal No scope frees it. */
   _kept = false;
-  /** @internal A scope would have freed it, had a search been worth its time. */
-  _unsettled = false;
+  /** @internal An inner scope made it, or an outermost one would have freed it, had a search been worth its time. */
+  _left_over = false;
   /** @internal Its description while it is parked. */
   _parcel: Stash | null = null;
   /** @internal */

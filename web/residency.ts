@@ -8,8 +8,9 @@ const USUAL_TENSORS = 128;
 const USUAL_BYTES = 2 << 20;
 // Inside a scope, tensors will soon be freed, which is cheaper than parking them.
 const SCOPE_FACTOR = 64;
-// Those that an inner scope could not afford to search for are almost surely dead, so wait for only this much.
-const UNSETTLED_BYTES = 16 << 20;
+// What an inner scope left behind, such as a block's result, is soon dead. All but the newest wait for only this much.
+const LEFT_OVER_BYTES = 8 << 20;
+const NEWEST_SPARED = 32;
 // Tensors that come back show that the program needs more of them at hand, up to this many times the usual.
 const MOST_GROWTH = 128;
 const GROWTH_DECAY = 0.95;
@@ -50,7 +51,7 @@ function bring_back(tensor: Handle): void {
   const before = live_bytes();
   unpark(tensor);
   admit(tensor);
-  tensor._unsettled = false;
+  tensor._left_over = false;
   const share = Math.max(1 / USUAL_TENSORS, (live_bytes() - before) / USUAL_BYTES);
   growth = Math.min(growth + 2 * share, MOST_GROWTH);
 }
@@ -86,13 +87,14 @@ function recheck_held(count: number): void {
 }
 
 /** Parks the recent tensors that `is_idle` picks. */
-function park_recent(is_idle: (tensor: Handle) => boolean): void {
+function park_recent(is_idle: (tensor: Handle, position: number) => boolean): void {
   const held_before = held.length;
   let parked_shared = 0;
   let count = 0;
-  for (const tensor of recent) {
+  for (let at = 0; at < recent.length; at += 1) {
+    const tensor = recent[at]!;
     if (tensor._handle <= 0) continue;
-    if (!is_idle(tensor)) {
+    if (!is_idle(tensor, at)) {
       recent[count++] = tensor;
       continue;
     }
@@ -107,8 +109,9 @@ function park_recent(is_idle: (tensor: Handle) => boolean): void {
 
 const is_unused_since_sweep = (tensor: Handle): boolean => tensor._used !== sweeps;
 
-function park_unsettled(): void {
-  park_recent((tensor) => tensor._unsettled);
+function park_left_over(newest_spared: number): void {
+  const end = recent.length - newest_spared;
+  park_recent((tensor, position) => tensor._left_over && position < end);
   tensors_after_sweep = Math.min(tensors_after_sweep, recent.length);
   bytes_after_settling = live_bytes();
 }
@@ -121,7 +124,7 @@ export function sweep_if_due(): void {
   if (new_tensors < USUAL_TENSORS && new_bytes < Math.min(USUAL_BYTES, max_bytes / 16)) return;
 
   bytes_after_settling = Math.min(bytes_after_settling, live_bytes());
-  if (depth > 0 && live_bytes() - bytes_after_settling > UNSETTLED_BYTES) park_unsettled();
+  if (depth > 0 && live_bytes() - bytes_after_settling > LEFT_OVER_BYTES) park_left_over(NEWEST_SPARED * growth);
 
   const factor = Math.max(growth, depth > 0 ? SCOPE_FACTOR : 1);
   if (new_tensors < USUAL_TENSORS * factor && new_bytes < Math.min(USUAL_BYTES * factor, max_bytes / 16)) return;
@@ -134,7 +137,7 @@ export function sweep_if_due(): void {
 
 /** Clears out of wasm memory all that is only waiting its turn, so that what remains can be counted. */
 export function settle(): void {
-  park_unsettled();
+  park_left_over(0);
   held = held.filter((tensor) => tensor._handle > 0 && !park(tensor));
   recheck_storages(Infinity);
 }

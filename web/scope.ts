@@ -55,7 +55,11 @@ export function close_scope(bytes_before: number, roots: unknown[], is_first: bo
   const new_bytes = Math.max(live_bytes() - bytes_before, 0);
   if (depth > 1 && !is_first && new_bytes < INNER_SCOPE_BYTES) {
     set_depth(depth - 1);
-    for (let at = recent.length - 1; at >= 0 && recent[at]!._depth > depth; at -= 1) recent[at]!._depth = depth;
+    for (let at = recent.length - 1; at >= 0 && recent[at]!._depth > depth; at -= 1) {
+      const tensor = recent[at]!;
+      tensor._depth = depth;
+      tensor._left_over = !tensor._kept;
+    }
     return;
   }
 
@@ -75,11 +79,12 @@ export function close_scope(bytes_before: number, roots: unknown[], is_first: bo
     for (let at = first; at < recent.length; at += 1) {
       const tensor = recent[at]!;
       if (tensor._handle <= 0) continue;
-      tensor._unsettled = !tensor._kept && tensor._found !== search;
-      if (tensor._unsettled && is_exact) {
+      const is_unreached = !tensor._kept && tensor._found !== search;
+      if (is_unreached && is_exact) {
         take_handle(tensor, Freed.out_of_scope);
       } else {
         tensor._depth = depth;
+        tensor._left_over = depth > 0 ? !tensor._kept : is_unreached;
         recent[count++] = tensor;
       }
     }

@@ -51,7 +51,7 @@ export class Tensor extends Handle {
   keep(): this {
     if (this._handle < 0) throw freed_error(this);
     this._kept = true;
-    this._unsettled = false;
+    this._left_over = false;
     return this;
   }
 

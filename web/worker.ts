@@ -1,10 +1,10 @@
 // A thread of the pool: a second instance of the wasm file, on the same memory. `threads.ts` starts it.
+import { node_module } from './node.js';
 
 /** The first message makes the instance, and the second enters the pool for good. Each is answered with null. */
 export type Order = { compiled: WebAssembly.Module; memory: WebAssembly.Memory } | { entry: number; index: number };
 
-const node = (globalThis as Partial<typeof globalThis>).process?.getBuiltinModule?.('node:worker_threads');
-const port = (node?.parentPort ?? globalThis) as unknown as MessagePort;
+const port = (node_module('node:worker_threads')?.parentPort ?? globalThis) as unknown as MessagePort;
 let functions: WebAssembly.Table;
 
 function refuse_call(): never {

@@ -95,6 +95,16 @@ describe('without dispose', () => {
     expect(torch.memory().heap_bytes - before).toBeLessThan(400 * MEGABYTE);
   });
 
+  test('a deep model can read the results of all its blocks, though most have left wasm memory', () => {
+    const block = new Runs();
+    const total = new Runs().forward(() => {
+      const results = [torch.zeros(MEGABYTE / 16)];
+      while (results.length < 800) results.push(block.forward(() => results.at(-1).add(1)));
+      return results.reduce((sum, result) => sum + result.index(-1).item(), 0);
+    });
+    expect(total).toBe((799 * 800) / 2);
+  });
+
   test('tensors that left wasm memory come back whole, and views still alias', () => {
     const small = torch.arange(6).view(2, 3).T.clone();
     const base = torch.arange(0, 5000, 1, { dtype: 'float32' });

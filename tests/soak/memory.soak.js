@@ -10,10 +10,6 @@ import { WORKLOADS } from './growth.js';
 import { SCENARIOS } from './scenarios.js';
 
 const MEGABYTE = 2 ** 20;
-// What a child returns may be in a local of the outer `forward`, so stays until the second sweep after it. In a scope,
-// sweeps are this far apart, and this workload ends before the second.
-const DEEP_WORKLOAD = 'graph: run modules on large inputs';
-const SCOPE_WINDOW = 128 * MEGABYTE;
 
 let browser;
 
@@ -52,12 +48,7 @@ describe.each(Object.entries(ENGINES))('in %s', (_, measure) => {
     expect(end.script_bytes - halfway.script_bytes, report).toBeLessThan(MEGABYTE);
   });
 
-  test('a deep model on large inputs stays within the window of its scope', async () => {
-    expect(await measure('peak', DEEP_WORKLOAD, 10)).toBeLessThan(1.25 * SCOPE_WINDOW);
-  });
-
-  const proportional = Object.keys(WORKLOADS).filter((name) => name !== DEEP_WORKLOAD);
-  test.each(proportional)('ten times the %s takes at most ten times the memory', async (name) => {
+  test.each(Object.keys(WORKLOADS))('ten times the %s takes at most ten times the memory', async (name) => {
     const [usual, large] = [await measure('peak', name, 1), await measure('peak', name, 10)];
     // The memory that there is at the start hides up to a megabyte of the usual need, and growth overshoots by a fifth.
     expect(large).toBeLessThan(12 * (usual + MEGABYTE));

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "io/elements.h"
-#include "io/python_objects.h"
+#include "io/python_builtins.h"
 #include "ops/layout.h"
 #include "ops/view.gen.h"
 

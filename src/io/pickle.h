@@ -35,6 +35,8 @@ struct Pickled final : Shared {
 
   /// The dotted name of a global, or of a call's callee; otherwise empty.
   std::string_view name() const;
+  /// That name without its module.
+  std::string_view bare_name() const { return name().substr(name().rfind('.') + 1); }
   /// A string or an int as text, by which a file names a storage.
   std::string key() const;
   /// These say that the file is damaged if there is no such item.

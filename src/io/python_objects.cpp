@@ -4,8 +4,10 @@
 
 #include "io/limits.h"
 #include "io/numpy.h"
+#include "io/python_builtins.h"
 #include "io/torch_save.h"
 #include "ops/arithmetic.gen.h"
+#include "ops/complex.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/view.gen.h"
 
@@ -13,25 +15,6 @@ namespace torchlet::io {
 namespace {
 
 using Kind = Pickled::Kind;
-
-std::string_view last_word(std::string_view name) { return name.substr(name.rfind('.') + 1); }
-
-// The list that `set`, `torch.Size` or Python 2's `OrderedDict` was made from, or the object itself.
-const Pickled* contents_of(const Pickled& object) {
-  return object.kind == Kind::kCall && !object.arguments->items.empty() ? &object.argument(0) : &object;
-}
-
-// Keys and values by turns.
-Vector<Pickled*> entries_of(const Pickled* dict) {
-  if (dict == nullptr) return {};
-  Vector<Pickled*> entries = dict->entries;
-  if (dict->name() != "collections.OrderedDict") return entries;
-  for (const Pickled* pair : contents_of(*dict)->items) {
-    entries.push_back(&pair->item(0));
-    entries.push_back(&pair->item(1));
-  }
-  return entries;
-}
 
 bool is_scripted(const Pickled& object) {
   return object.kind == Kind::kCall && object.name().starts_with("__torch__.");
@@ -122,7 +105,7 @@ class Converter {
     }
 
     if (is_old_variable(object)) return convert(object.state->item(0));
-    if (std::optional<Value> tensor = to_tensor(object.name(), *object.arguments)) return std::move(*tensor);
+    if (std::optional<Value> tensor = to_tensor(object, *object.arguments)) return std::move(*tensor);
     if (std::optional<Value> array = read_pickled_numpy(object)) return std::move(*array);
     if (is_scripted(object)) return scripted_state_dict(object);
     if (object.state != nullptr) {
@@ -194,7 +177,7 @@ class Converter {
   Value to_view(const Pickled& arguments, bool has_dtype) {
     std::optional<Encoding> encoding;
     if (has_dtype) {
-      encoding = Encoding::find(Naming::kTorch, last_word(arguments.item(6).name()));
+      encoding = Encoding::find(Naming::kTorch, arguments.item(6).bare_name());
       if (!encoding) return unsupported(arguments.item(6).name());
     }
     Pickled& stored = arguments.item(0);
@@ -209,9 +192,9 @@ class Converter {
     return with_flags_applied(view, *arguments.items.back());
   }
 
-  std::optional<Value> to_tensor(std::string_view function, const Pickled& arguments) {
-    if (!function.starts_with("torch.")) return std::nullopt;
-    const std::string_view name = last_word(function);
+  std::optional<Value> to_tensor(const Pickled& function, const Pickled& arguments) {
+    if (!function.name().starts_with("torch.")) return std::nullopt;
+    const std::string_view name = function.bare_name();
     if (name == "_rebuild_tensor" || name == "_rebuild_tensor_v2") return to_view(arguments, false);
     if (name == "_rebuild_tensor_v3") return to_view(arguments, true);
     if (name == "Parameter" || name.starts_with("_rebuild_parameter") || name.starts_with("_rebuild_device_tensor")) {
@@ -220,7 +203,7 @@ class Converter {
     if (name.starts_with("_rebuild_from_type")) {
       // A subclass, or a tensor with attributes, wraps the call that makes the plain tensor.
       reach(++depth_);
-      std::optional<Value> inner = to_tensor(arguments.item(0).name(), arguments.item(2));
+      std::optional<Value> inner = to_tensor(arguments.item(0), arguments.item(2));
       --depth_;
       return inner;
     }
@@ -281,60 +264,8 @@ class Converter {
   int deepest_ = 0;
 };
 
-// Each code point is one byte, and those above 127 take two in UTF-8.
-std::string to_latin1(std::string_view text) {
-  std::string bytes;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const auto first = static_cast<uint8_t>(text[at]);
-    const bool is_pair = first >= 0x80 && at + 1 < text.size();
-    bytes += static_cast<char>(is_pair ? (first << 6U) | (text[++at] & 0x3f) : first);
-  }
-  return bytes;
-}
-
 }  // namespace
 
-Ref<Storage> PickleContext::storage(std::string_view key, Encoding encoding) {
-  const std::string name = format("{} {} {} {}", key, encoding.dtype, static_cast<int>(encoding.kind), encoding.size);
-  if (!positions_.has(name)) {
-    encoding.is_big_endian = is_big_endian_;
-    storages_.push_back(lazy_storage(storage_bytes(key), encoding));
-    positions_.set(name, storages_.size() - 1);
-  }
-  return storages_[positions_.find(name)];
-}
-
-Value PickleContext::persistent(std::string_view key) {
-  fail_damaged(format("it refers to '{}', which it lacks", key));
-}
-
-Region PickleContext::storage_bytes(std::string_view key) { fail_damaged(format("it lacks the storage '{}'", key)); }
-
-Tensor view_of(const Tensor& elements, const Dims& shape, const Dims& strides, int64_t offset) {
-  check_intact(offset >= 0 && offset <= INT64_MAX - elements.offset(), "one of its tensors starts outside its storage");
-  return Tensor::over(Ref<Storage>(&elements.storage()), elements.dtype(), shape, strides, elements.offset() + offset);
-}
-
 Value to_value(const Pickle& pickle, PickleContext& context) { return Converter(context).convert(pickle.root()); }
-
-std::optional<Encoding> storage_encoding(const Pickled& storage_class) {
-  const std::string_view name = last_word(storage_class.name());
-  return Encoding::find(Naming::kStorageClass, name.ends_with("UntypedStorage") ? "ByteStorage" : name);
-}
-
-std::optional<std::string> bytes_of(const Pickled& object) {
-  const Pickled& bytes = object.name().ends_with(".bytearray") ? *contents_of(object) : object;
-  if (bytes.value.is_string()) return std::string(bytes.value.to_string());
-  if (bytes.kind != Kind::kCall) return std::nullopt;
-  if (bytes.name() == "_codecs.encode") return to_latin1(bytes.argument(0).value.to_string());
-  if (bytes.name() == "__builtin__.bytes" || bytes.name().ends_with(".bytearray")) return "";
-  return std::nullopt;
-}
-
-Dims dims_of(const Pickled& object) {
-  Dims dims;
-  for (const Pickled* size : contents_of(object)->items) dims.push_back(size->value.to_int());
-  return dims;
-}
 
 }  // namespace torchlet::io

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nn/transformer.gen.h"
+#include "nn/transformer_part.h"
 
 TORCHLET_FRAGMENT(WIDTHS,
                   "int dim_feedforward=2048, float dropout=0.1, str{relu|gelu}|Module|Callable activation='relu'")
@@ -13,29 +14,6 @@ TORCHLET_FRAGMENT(TARGET,
                   "Tensor? tgt_key_padding_mask=None, Tensor? memory_key_padding_mask=None")
 
 namespace torchlet::nn {
-
-/// What all five classes share: they do nothing but run children.
-class TransformerPart : public Layer {
- public:
-  /// How a module that was given as an option is copied for each layer. The bindings replace it.
-  static inline ModulePtr (*copy_module)(const Module&) = [](const Module& module) { return module.clone(); };
-
-  std::string extra_repr() const override { return {}; }
-
- protected:
-  using Layer::Layer;
-
-  Value call_child(std::string_view name, ValueList arguments) const;
-  /// `call_child`, for a child that must return a tensor.
-  Tensor run_child(std::string_view name, ValueList arguments) const;
-  /// Null if there is none.
-  ModulePtr find_child(std::string_view name) const;
-  ModulePtr make_norm() const;
-
-  /// Passes the change on to the children that were built from the option.
-  void options_changed(const Options& changed, const Options& previous) override;
-  Named<std::string> describe_children() const override;
-};
 
 /// What an encoder layer and a decoder layer share.
 class TransformerBlock : public TransformerPart {

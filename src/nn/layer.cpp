@@ -51,8 +51,10 @@ void Layer::reset() {
   const auto fresh = std::static_pointer_cast<Layer>(create(*kind_, fields()));
   fresh->train(is_training());
 
-  for (const std::string& name : built_names_) slots_.erase(name);
-  for (const Slot& added_by_user : slots_) fresh->slots_.set(added_by_user);
+  // What the user added stays.
+  for (const Slot& slot : slots_) {
+    if (!is_built(slot.name)) fresh->slots_.set(slot);
+  }
   slots_ = std::move(fresh->slots_);
   built_names_ = std::move(fresh->built_names_);
   built_shapes_ = wanted_shapes_ = {};

@@ -72,8 +72,8 @@ class Layer : public Module, protected Options::Watcher {
   /// An option by its Python name, for a base class that several layers share.
   const Value& option(std::string_view name) const { return fields()[name]; }
   int spatial_dims() const { return kind_->spatial_dims; }
-  /// How many slots `build` registered. They come first.
-  size_t built_count() const { return built_names_.size(); }
+  /// The slots that `build` registered, in order.
+  const std::vector<std::string>& built_names() const { return built_names_; }
   /// True if `build` registered a slot of this name, which `reset` therefore replaces.
   bool is_built(std::string_view name) const;
   std::string describe(std::string_view pattern) const { return fields().describe(pattern); }
@@ -90,7 +90,6 @@ class Layer : public Module, protected Options::Watcher {
 
  private:
   const LayerKind* kind_;
-  /// What `build` registered.
   std::vector<std::string> built_names_;
   /// The names and shapes that `build` made, and that it would make now; both empty until the options change.
   std::string built_shapes_;

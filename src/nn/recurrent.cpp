@@ -65,10 +65,12 @@ RNNBase::Settings RNNBase::settings() const {
   Settings settings{mode_of(kind(), fields()),         {},
                     option("bias").to_bool(),          option("num_layers").to_int(),
                     option("bidirectional").to_bool(), is_training() ? option("dropout").to_double() : 0};
-  // The weights are the first slots, in the engine's order.
-  settings.weights.reserve(built_count());
-  for (size_t index = 0; index < std::min(built_count(), slots_.size()); ++index) {
-    settings.weights.push_back(slots_[index].tensor);
+  // The weights were built in the engine's order, and are the first slots unless one was deleted and added again.
+  settings.weights.reserve(built_names().size());
+  for (const std::string& name : built_names()) {
+    const size_t index = settings.weights.size();
+    const bool is_in_place = index < slots_.size() && slots_[index].name == name;
+    settings.weights.push_back(is_in_place ? slots_[index].tensor : tensor(name));
   }
   return settings;
 }

@@ -5,10 +5,10 @@ namespace torchlet::nn {
 const Slot* Slots::find(std::string_view name) const {
   if (!positions_.empty()) {
     const auto found = positions_.find(std::string(name));
-    return found == positions_.end() ? nullptr : &slots_[found->second];
+    if (found != positions_.end()) return &slots_[found->second];
   }
-  for (const Slot& slot : slots_) {
-    if (slot.name == name) return &slot;
+  for (size_t position = positions_.size(); position < slots_.size(); ++position) {
+    if (slots_[position].name == name) return &slots_[position];
   }
   return nullptr;
 }
@@ -20,14 +20,16 @@ void Slots::clear() {
 
 void Slots::set(Slot slot) {
   ++generation_;
-  if (slot.kind == Slot::Kind::kModule) ++module_count_;
+  const bool is_module = slot.kind == Slot::Kind::kModule;
   if (const Slot* existing = find(slot.name)) {
     if (existing->kind == Slot::Kind::kModule) --module_count_;
     slots_[static_cast<size_t>(existing - slots_.data())] = std::move(slot);
-    return;
+  } else {
+    // First, so that running out of memory here adds no slot.
+    extend_index();
+    slots_.push_back(std::move(slot));
   }
-  slots_.push_back(std::move(slot));
-  index_from(positions_.size());
+  if (is_module) ++module_count_;
 }
 
 void Slots::erase(std::string_view name) {
@@ -35,15 +37,17 @@ void Slots::erase(std::string_view name) {
   if (slot == nullptr) return;
   if (slot->kind == Slot::Kind::kModule) --module_count_;
   ++generation_;
-  slots_.erase(slots_.begin() + (slot - slots_.data()));
-  positions_.clear();
-  index_from(0);
+
+  const auto erased = static_cast<size_t>(slot - slots_.data());
+  positions_.erase(slot->name);
+  for (auto& [own, position] : positions_) position -= position > erased ? 1 : 0;
+  slots_.erase(slots_.begin() + static_cast<ptrdiff_t>(erased));
 }
 
-void Slots::index_from(size_t position) {
+void Slots::extend_index() {
   constexpr size_t kMostSearched = 16;
-  if (slots_.size() <= kMostSearched) return;
-  for (; position < slots_.size(); ++position) positions_.emplace(slots_[position].name, position);
+  if (slots_.size() < kMostSearched) return;
+  while (positions_.size() < slots_.size()) positions_.emplace(slots_[positions_.size()].name, positions_.size());
 }
 
 }  // namespace torchlet::nn

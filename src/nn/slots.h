@@ -47,11 +47,11 @@ class Slots {
  private:
   static inline uint64_t generation_ = 0;
 
-  void index_from(size_t position);
+  void extend_index();
 
   std::vector<Slot> slots_;
   size_t module_count_ = 0;
-  /// Positions by name, once there are too many for a search.
+  /// The first slots' positions by name, once there are too many for a search. The rest are searched.
   std::unordered_map<std::string, size_t> positions_;
 };
 

@@ -1,12 +1,13 @@
-// Loading and saving, for `web/reading.ts` and `web/checkpoints.ts`. A file's bytes stay in JavaScript, which lends them for one call and
-// copies ranges on request, so that they never take wasm memory twice.
+// Loading and saving, for `web/reading.ts` and `web/checkpoints.ts`. A file's bytes stay in JavaScript, which lends
+// them for one call and copies ranges on request, so that they never take wasm memory twice.
 #include <emscripten/em_js.h>
 
 #include "bindings/files.gen.h"
-#include "bindings/handles.h"
+#include "bindings/wire.h"
 #include "graph/exported_program.h"
 #include "io/checkpoint.h"
 #include "io/safetensors.h"
+#include "nn/loading.h"
 
 // clang-format off
 EM_JS(int, read_lent_file, (int file, double offset, void* destination, size_t count),
@@ -89,8 +90,14 @@ TORCHLET_OP(
     "load_state_dict(Module module, Dict state_dict, bool strict=True, bool assign=False, *, str? prefix=None) -> Dict")
 Value load_state_dict(nn::Module& module, const Value& state_dict, bool strict,
                       std::optional<std::string_view> prefix) {
-  const auto [missing, unexpected] = module.load_state_dict(state_dict, {strict, std::optional<std::string>(prefix)});
-  return Value(Entries{{"missing_keys", to_list(missing)}, {"unexpected_keys", to_list(unexpected)}});
+  nn::WeightUpdate update;
+  const auto [missing, unexpected] =
+      nn::prepare_load(module, state_dict, {strict, std::optional<std::string>(prefix)}, update);
+  Value keys(Entries{{"missing_keys", to_list(missing)}, {"unexpected_keys", to_list(unexpected)}});
+  // Once the weights have changed, nothing may fail.
+  reserve_reply(keys);
+  update.commit();
+  return keys;
 }
 
 /// Gives the file's size, and writes it into the lent bytes if there are any.

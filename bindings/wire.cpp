@@ -216,6 +216,8 @@ int32_t send(Value result, Identity identity) {
   return kInReply;
 }
 
+void reserve_reply(const Value& result) { write_reply(result, Identity::kShared); }
+
 Value call_back(int32_t callback, ValueList arguments) {
   write_reply(Value(Values(arguments.begin(), arguments.end())), Identity::kFresh);
   const int32_t start = run_callback(callback);

@@ -48,6 +48,9 @@ Values read_request(uint32_t start, uint32_t count);
 /// Sends a result, and gives what the call returns.
 int32_t send(Value result, Identity identity);
 
+/// Makes room for a result that holds no tensor or module, so that sending it cannot fail.
+void reserve_reply(const Value& result);
+
 struct CallbackFailed : std::exception {};
 
 /// Runs a function that JavaScript registered under `callback`, or the `forward` of the module with that handle.

@@ -5,7 +5,7 @@
 #include "graph/exported_program.h"
 #include "io/name_index.h"
 #include "nn/layer.h"
-#include "ops/quantized_weight.h"
+#include "nn/weight_update.h"
 
 namespace torchlet {
 namespace {
@@ -33,15 +33,13 @@ std::optional<int> find_channel_dim(const Tensor& matrix, const Tensors& operand
   return {};
 }
 
-std::string key_of(const void* object) { return format("{}", reinterpret_cast<uintptr_t>(object)); }
-
 }  // namespace
 
 void quantize_dynamic(nn::Module& model, std::span<nn::Module* const> parts) {
   const ErrorSubject subject("quantize_dynamic");
   io::NameIndex chosen;
   for (const nn::Module* part : parts) {
-    for (const nn::Module* module : part->modules()) chosen.set(key_of(module), 0);
+    for (const nn::Module* module : part->modules()) chosen.set(io::name_of_address(module), 0);
   }
 
   const nn::Named<nn::Module*> modules = model.named_modules();
@@ -50,27 +48,24 @@ void quantize_dynamic(nn::Module& model, std::span<nn::Module* const> parts) {
     if (auto* program = module->as<graph::ExportedProgram>()) program->collect_operands(operands);
   }
 
-  // All are rounded before any is stored.
-  Tensors targets;
-  Vector<Ref<QuantizedWeight>> weights;
+  nn::WeightUpdate update;
   io::NameIndex rounded;
   for (const auto& [path, module] : modules) {
-    if (!chosen.has(key_of(module))) continue;
+    if (!chosen.has(io::name_of_address(module))) continue;
     const bool is_layer = has_quantizable_matrices(*module);
     for (const nn::Slot& slot : module->slots()) {
       const Tensor& tensor = slot.tensor;
       if (!tensor.defined() || tensor.dim() != 2 || QuantizedWeight::of(tensor) != nullptr) continue;
       const bool is_weight = is_layer && slot.name.find("weight") != std::string::npos;
       const std::optional<int> dim = is_weight ? 0 : find_channel_dim(tensor, operands);
-      const std::string key = key_of(tensor.covers_storage() ? &tensor.storage() : Value(tensor).object());
+      const std::string key = io::name_of_address(tensor.covers_storage() ? &tensor.storage() : Value(tensor).object());
       if (!dim || !QuantizedWeight::can_hold(tensor, *dim) || rounded.has(key)) continue;
 
       rounded.set(key, 0);
-      targets.push_back(tensor);
-      weights.push_back(QuantizedWeight::from_floats(tensor, *dim, nn::join_path(path, slot.name)));
+      update.add(tensor, QuantizedWeight::from_floats(tensor, *dim, nn::join_path(path, slot.name)));
     }
   }
-  for (size_t at = 0; at < targets.size(); ++at) weights[at]->store_in(targets[at]);
+  update.commit();
 }
 
 }  // namespace torchlet

@@ -22,4 +22,7 @@ class NameIndex {
   std::unordered_map<std::string, size_t> positions_;
 };
 
+/// A name by which to index an object itself.
+std::string name_of_address(const void* object);
+
 }  // namespace torchlet::io

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "nn/listing.h"
+
 namespace torchlet::nn {
 namespace {
 
@@ -34,31 +36,8 @@ struct Candidate {
   io::NameIndex counted;
 
   auto score() const { return std::pair(fitting, named); }
-};
-
-// A list for a message, which counts the items that it has no room for.
-class Listing {
- public:
-  void add(std::string_view item) {
-    constexpr size_t kMostBytes = 4000;
-    if (text_.size() + item.size() > kMostBytes) {
-      ++omitted_;
-    } else {
-      append_item(text_, item);
-    }
-    ++count_;
-  }
-
-  size_t count() const { return count_; }
-  std::string text() const { return omitted_ > 0 ? format("{} and {} more", text_, omitted_) : text_; }
-  std::string line(const char* heading) const {
-    return count_ > 0 ? format("\n  {} ({}): {}", heading, count_, text()) : "";
-  }
-
- private:
-  std::string text_;
-  size_t count_ = 0;
-  size_t omitted_ = 0;
+  /// To supply at most half as many keys as the best is a coincidence.
+  bool rivals(const Candidate& best) const { return 2 * named > best.named; }
 };
 
 // PyTorch 0.3 saved a scalar with one dimension.
@@ -142,6 +121,16 @@ class Matcher {
     return positions_.find(path);
   }
 
+  // The target of a saved weight, whose key has a prefix of `start` characters. A module that has `w`, `w_v` and `w_g`
+  // means three tensors, so it is given nothing that was derived from a tensor of its own.
+  size_t target_of(const SavedWeight& weight, size_t start) const {
+    const auto find = [&](std::string_view key) { return resolve(key.substr(std::min(start, key.size()))); };
+    for (const size_t part : weight.parts) {
+      if (saved_[part].key != weight.key && find(saved_[part].key) != kAbsent) return kAbsent;
+    }
+    return find(weight.key);
+  }
+
   // Tries every key from each of its dots on, which finds all the prefixes that supply anything.
   Vector<Candidate> find_candidates() const {
     Vector<Candidate> candidates;
@@ -149,7 +138,7 @@ class Matcher {
     for (size_t at = 0; at < saved_.size(); ++at) {
       const std::string_view key = saved_[at].key;
       for (size_t start = 0, dot = 0; dot != std::string_view::npos; dot = key.find('.', start), start = dot + 1) {
-        const size_t position = resolve(key.substr(start));
+        const size_t position = target_of(saved_[at], start);
         if (position == kAbsent || targets_[position].need != Target::Need::kRequired) continue;
 
         const std::string_view prefix = key.substr(0, start);
@@ -187,6 +176,9 @@ class Matcher {
 
     Listing equals;
     for (const Candidate& candidate : candidates) {
+      // PyTorch would load these keys as they stand, and list the better ones as unexpected.
+      if (!strict && candidate.prefix.empty() && candidate.fitting == candidate.named && candidate.rivals(*best))
+        return {};
       if (candidate.score() == best->score()) equals.add(format("'{}'", candidate.prefix));
     }
     const bool would_load = best->fitting == (strict ? required_ : best->named);
@@ -212,7 +204,7 @@ class Matcher {
     for (size_t at = 0; at < saved_.size(); ++at) {
       if (!saved_[at].key.starts_with(prefix)) continue;
       const std::string_view key = std::string_view(saved_[at].key).substr(prefix.size());
-      const size_t position = resolve(key);
+      const size_t position = target_of(saved_[at], prefix.size());
       if (position == kAbsent) continue;
       // An exact name beats one with a wrapper in it, and a folded weight, which comes later, beats a stale copy.
       const size_t earlier = sources[position];
@@ -247,8 +239,7 @@ class Matcher {
     const Candidate* best = best_of(candidates);
     Listing others;
     for (const Candidate& candidate : candidates) {
-      // A prefix that supplies under half as many is a coincidence.
-      if (candidate.prefix == prefix || 2 * candidate.named <= best->named) continue;
+      if (candidate.prefix == prefix || !candidate.rivals(*best)) continue;
       others.add(
           format("'{}' has {} of the {} keys at the right shape", candidate.prefix, candidate.fitting, required_));
     }

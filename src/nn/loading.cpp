@@ -1,9 +1,10 @@
 // `Module`'s loading and saving.
+#include "nn/loading.h"
+
 #include "io/checkpoint.h"
 #include "io/elements.h"
 #include "nn/key_matching.h"
-#include "ops/copy.gen.h"
-#include "ops/quantized_weight.h"
+#include "nn/layer.h"
 
 namespace torchlet::nn {
 namespace {
@@ -16,15 +17,13 @@ Value to_dict(const Named<Tensor>& tensors) {
   return Value(std::move(entries));
 }
 
-bool can_take_storage(const Tensor& target) { return target.is_contiguous() && target.covers_storage(); }
-
 // Of tied tensors only the last is loaded, since in PyTorch it overwrites the others. The result is in reverse order.
 Vector<Assignment> without_overwritten(const Vector<Assignment>& assignments) {
   Vector<Assignment> kept;
   io::NameIndex replaced;
   for (size_t at = assignments.size(); at-- > 0;) {
     const Assignment& assignment = assignments[at];
-    const std::string storage = format("{}", reinterpret_cast<uintptr_t>(&assignment.target.storage()));
+    const std::string storage = io::name_of_address(&assignment.target.storage());
     if (replaced.has(storage)) continue;
     if (assignment.target.covers_storage()) replaced.set(storage, 0);
     kept.push_back({assignment.target, assignment.owner, assignment.source});
@@ -49,51 +48,51 @@ void check_quantized(const Module& module) {
       module.name());
 }
 
-// A target's new contents, which can be put in place without failing.
-struct Contents {
-  Tensor elements;
-  Ref<QuantizedWeight> quantized;
-};
-
 Tensor read_elements(const Assignment& assignment, const SavedWeights& saved) {
   const Tensor& target = assignment.target;
-  if (!can_take_storage(target)) {
-    for (int dim = 0; dim < target.dim(); ++dim) {
-      TORCHLET_CHECK(target.stride(dim) != 0 || target.size(dim) <= 1,
-                     "'{}' cannot be written, since it is an expanded view in the model", saved[assignment.source].key);
-    }
-    target.storage().data();
+  for (int dim = 0; dim < target.dim() && !target.is_contiguous(); ++dim) {
+    TORCHLET_CHECK(target.stride(dim) != 0 || target.size(dim) <= 1,
+                   "'{}' cannot be written, since it is an expanded view in the model", saved[assignment.source].key);
   }
-  const bool is_transposed = assignment.owner->name().starts_with("ConvTranspose");
+  // By the layer's kind, since a subclass has a name of its own.
+  const auto* layer = assignment.owner->as<Layer>();
+  const bool is_transposed = layer != nullptr && std::string_view(layer->kind().name).starts_with("ConvTranspose");
   return saved.read(assignment.source, target.dtype(), is_transposed)
       .restrided(target.shape(), contiguous_strides(target.shape()), 0);
 }
 
 // A quantized checkpoint decides which weights are int8. Of a float one, those are rounded that are int8 now.
-Contents prepare(const Assignment& assignment, const SavedWeights& saved, bool is_checkpoint_quantized) {
+void read_into(WeightUpdate& update, const Assignment& assignment, const SavedWeights& saved,
+               bool is_checkpoint_quantized) {
+  const Tensor& target = assignment.target;
   const SavedWeight& source = saved[assignment.source];
   if (is_saved_as_int8(assignment, saved)) {
-    return {{},
-            QuantizedWeight::from_parts(io::read_copy(saved.part(source, 0), DType::kInt8),
-                                        io::read_copy(saved.part(source, 1), DType::kFloat32), source.key)};
+    update.add(target, QuantizedWeight::from_parts(io::read_copy(saved.part(source, 0), DType::kInt8),
+                                                   io::read_copy(saved.part(source, 1), DType::kFloat32), source.key));
+    return;
   }
-  const std::optional<int> channel_dim = QuantizedWeight::channel_dim_of(assignment.target);
+
+  const std::optional<int> channel_dim = QuantizedWeight::channel_dim_of(target);
   TORCHLET_CHECK(!channel_dim || source.value.to_tensor().dtype() != DType::kInt8,
                  "'{}' is int8, but the checkpoint has no '{}{}' that fits it", source.key, source.key, kScaleEnding);
   const Tensor elements = read_elements(assignment, saved);
-  if (!channel_dim || is_checkpoint_quantized) return {elements, {}};
-  return {{}, QuantizedWeight::from_floats(elements, *channel_dim, source.key)};
+  if (channel_dim && !is_checkpoint_quantized) {
+    update.add(target, QuantizedWeight::from_floats(elements, *channel_dim, source.key));
+  } else {
+    update.add(target, elements);
+  }
 }
 
 }  // namespace
 
-IncompatibleKeys Module::load_state_dict(const Value& state_dict, const LoadOptions& options) {
+IncompatibleKeys prepare_load(const Module& module, const Value& state_dict, const LoadOptions& options,
+                              WeightUpdate& update) {
   const ErrorSubject subject(ErrorSubject::current() != nullptr ? ErrorSubject::current() : "load_state_dict");
   if (!state_dict.is_dict() && !state_dict.is_list()) {
     fail<ErrorKind::kType>("a module loads a dict of tensors, but the checkpoint is {}", state_dict.describe());
   }
   const SavedWeights saved(state_dict);
-  Matching matching = match_keys(*this, saved, options);
+  Matching matching = match_keys(module, saved, options);
   const Vector<Assignment> assignments = without_overwritten(matching.assignments);
 
   int64_t bytes = 0;
@@ -103,23 +102,17 @@ IncompatibleKeys Module::load_state_dict(const Value& state_dict, const LoadOpti
     bytes += QuantizedWeight::of(target) != nullptr ? target.numel() : target.nbytes();
     is_checkpoint_quantized |= is_saved_as_int8(assignment, saved);
   }
-  if (is_checkpoint_quantized) check_quantized(*this);
+  if (is_checkpoint_quantized) check_quantized(module);
   io::expect_to_read(bytes);
-  Vector<Contents> contents;
-  for (size_t at = assignments.size(); at-- > 0;)
-    contents.push_back(prepare(assignments[at], saved, is_checkpoint_quantized));
-
-  for (size_t at = assignments.size(); const auto& [weight, quantized] : contents) {
-    const Tensor& target = assignments[--at].target;
-    if (quantized) {
-      quantized->store_in(target);
-    } else if (can_take_storage(target)) {
-      target.storage().swap_contents(weight.storage());
-    } else {
-      ops::copy_(target, weight);
-    }
-  }
+  for (size_t at = assignments.size(); at-- > 0;) read_into(update, assignments[at], saved, is_checkpoint_quantized);
   return std::move(matching.incompatible);
+}
+
+IncompatibleKeys Module::load_state_dict(const Value& state_dict, const LoadOptions& options) {
+  WeightUpdate update;
+  IncompatibleKeys keys = prepare_load(*this, state_dict, options, update);
+  update.commit();
+  return keys;
 }
 
 IncompatibleKeys Module::load_state_dict(const Named<Tensor>& state_dict, const LoadOptions& options) {

@@ -85,6 +85,16 @@ describe('the prefix', () => {
     expect(values_of(layer)).toEqual([3, 4]);
   });
 
+  test.each([
+    ['as many', {}],
+    ['more', { 'teacher.1.bias': tensor([9]) }],
+  ])('is none without strict if the keys fit as they stand, though another has %s', (_, extra) => {
+    const model = new nn.Sequential(new nn.Linear(1, 1), new nn.Linear(1, 1));
+    const state = { ...prefixed('0.', linear(1, 2)), ...prefixed('teacher.0.', linear(3, 4)), ...extra };
+    expect(model.load_state_dict(state, false).unexpected_keys).toContain('teacher.0.weight');
+    expect(values_of(model.at(0))).toEqual([1, 2]);
+  });
+
   test('is told by shape, and passes through lists', () => {
     const layer = new nn.Linear(1, 1);
     layer.load_state_dict({ models: [new nn.Linear(2, 1).state_dict(), linear(3, 4)] });
@@ -138,12 +148,36 @@ describe('weight norm', () => {
     expect_close(layer.weight, [6, 8]);
   });
 
-  test('is left alone for a module that has both parts', () => {
+  test.each([
+    ['both parts', {}],
+    ['both parts and the weight', { weight: [[1, 2]] }],
+  ])('is left alone for a module that has %s', (_, { weight }) => {
+    const state = { ...normed(), ...(weight && { weight: tensor(weight) }) };
     const module = new nn.Module();
-    for (const [key, part] of Object.entries(normed())) module.register_parameter(key, torch.zeros(part.shape));
-    module.load_state_dict(normed());
-    expect(contents(module.state_dict())).toEqual(contents(normed()));
+    for (const [key, part] of Object.entries(state)) module.register_parameter(key, torch.zeros(part.shape));
+    module.load_state_dict(state);
+    expect(contents(module.state_dict())).toEqual(contents(state));
   });
+});
+
+test("spectral norm takes dimension 1 as the rows in a transposed convolution's subclass too", () => {
+  class Up extends nn.ConvTranspose1d {}
+  const layer = new Up(2, 2, 1, { bias: false });
+  const weight_orig = tensor([1, 2, 4, 8]).view(2, 2, 1);
+  layer.load_state_dict({ weight_orig, weight_u: tensor([1, 0]), weight_v: tensor([0, 1]) });
+  expect_close(layer.weight, weight_orig.div(4));
+});
+
+test('a recurrent layer finds a weight that was deleted and registered again', () => {
+  const gru = new nn.GRU(2, 2);
+  const input = torch.randn(3, 2);
+  const [expected] = gru.forward(input);
+  for (const [name, parameter] of [...gru.named_parameters()]) {
+    if (!name.includes('_ih_')) continue;
+    delete gru[name];
+    gru.register_parameter(name, parameter);
+  }
+  expect_close(gru.forward(input)[0], expected);
 });
 
 describe('the weights', () => {

@@ -1,5 +1,5 @@
-// Fails each allocation of a load or a forward in turn. Every failure must be a catchable error that leaks nothing, and
-// after which the same call gives the right answer.
+// Fails each allocation of a load or a forward in turn. Every failure must be a catchable error that leaks and
+// changes nothing, and after which the same call gives the right answer.
 import { readFileSync } from 'node:fs';
 
 import * as torch from 'torchlet';
@@ -83,8 +83,7 @@ function test_each_allocation(name, scenario) {
       if (after_error !== undefined) {
         errors += 1;
         expect(error, where).toMatch(/^RangeError: .*out of memory/);
-        // A load may also fail once it is complete, in reporting the keys. It never leaves a mixture.
-        expect([untouched, expected.things], where).toContain(after_error);
+        expect(after_error, where).toBe(untouched);
       }
       expect([result, things], where).toEqual([expected.result, expected.things]);
       if ((await leaked_beyond(usual_bytes)) === 0) continue;
@@ -190,5 +189,30 @@ describe('loading', () => {
   });
   const saved_as_int8 = quantized().save();
   test_each_allocation('int8 weights', { prepare: () => [quantized()], act: (model) => model.load(saved_as_int8) });
+  test_each_allocation('a state dict with keys to report', {
+    prepare: () => [used_model(), { ...torch.load_sync(saved), ['unexpected'.repeat(1000)]: torch.ones(1) }],
+    act: (model, state) => model.load_state_dict(state, false),
+  });
+
+  /** Its weights are parts of one storage, and not row-major. */
+  function sharing_storage() {
+    const model = new nn.Sequential(new nn.Linear(64, 64), new nn.Linear(64, 64));
+    for (const [at, part] of torch.randn(64, 128).chunk(2, 1).entries())
+      model.at(at).weight = new nn.Parameter(part.t());
+    return model;
+  }
+  const [as_floats, as_int8] = [sharing_storage().save(), torch.quantize_dynamic(sharing_storage()).save()];
+  test_each_allocation('weights into views', {
+    prepare: () => [sharing_storage()],
+    act: (model) => model.load(as_floats),
+  });
+  test_each_allocation('int8 weights into views', {
+    prepare: () => [sharing_storage().append(torch.quantize_dynamic(new nn.Linear(64, 64)))],
+    act: (model) => model.load(as_int8, { strict: false }),
+  });
+  test_each_allocation('quantizing views', {
+    prepare: () => [sharing_storage()],
+    act: (model) => void torch.quantize_dynamic(model),
+  });
   test_each_allocation('saving', { prepare: () => [new Eager()], act: (model) => model.save() });
 });

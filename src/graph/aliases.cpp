@@ -15,7 +15,7 @@ bool Aliases::makes_new_tensor(const Node& node) {
       "embedding index_select im2col lstm gru lstm_cell gru_cell max_pool2d adaptive_avg_pool2d "
       "scaled_dot_product_attention lift_fresh_copy _to_copy copy slice_scatter select_scatter sym_size zeros_like "
       "ones_like full_like empty_like new_zeros new_ones new_full new_empty _add_clamp "
-      "sin cos erf reciprocal elu log_softmax _log_softmax gather avg_pool2d ");
+      "sin cos erf reciprocal elu log_softmax _log_softmax gather avg_pool2d roll index_put scatter index_copy ");
 }
 
 Aliases::Aliases(Graph& graph, const Values& state)
@@ -48,6 +48,11 @@ Aliases::Aliases(Graph& graph, const Values& state)
 
   for (const Register value : written) is_written_[root(value)] = 1;
   graph.outputs.for_each_register([&](const Source& source) { is_returned_[root(source.from)] = 1; });
+
+  const auto inputs = by_storage.find(nullptr);
+  for (Register value = 0; value < state.size() && inputs != by_storage.end(); ++value) {
+    if (state[value].is_tensor() && is_written(value)) exposed_inputs_ = root(inputs->second);
+  }
 }
 
 Register Aliases::root(Register value) const {

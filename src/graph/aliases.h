@@ -12,6 +12,8 @@ class Aliases {
 
   /// Some node writes to it.
   bool is_written(Register value) const { return is_written_[root(value)] != 0; }
+  /// It is written, or is an input while state is written: a caller may pass back state that an earlier call gave.
+  bool may_change(Register value) const { return is_written(value) || root(value) == exposed_inputs_; }
   /// The caller will get it, and may write to it.
   bool is_returned(Register value) const { return is_returned_[root(value)] != 0; }
 
@@ -25,6 +27,8 @@ class Aliases {
   mutable std::vector<Register> parents_;
   std::vector<uint8_t> is_written_;
   std::vector<uint8_t> is_returned_;
+  /// The inputs' root, if any state is written.
+  Register exposed_inputs_ = kNoRegister;
 };
 
 }  // namespace torchlet::graph

@@ -1,5 +1,8 @@
 #include "graph/arithmetic.h"
 
+#include <emscripten/em_math.h>
+
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -13,17 +16,8 @@ double quotient(double a, double b) {
   return a / b;
 }
 
-// Exact for whole powers, without the tables of the double-precision `pow`.
-double power(double base, double exponent) {
-  constexpr double kLargestExact = 64;
-  if (exponent == 0.5) return std::sqrt(base);
-  if (exponent != std::trunc(exponent) || std::abs(exponent) > kLargestExact) {
-    return std::pow(static_cast<float>(base), static_cast<float>(exponent));
-  }
-  double product = 1;
-  for (int count = static_cast<int>(std::abs(exponent)); count > 0; --count) product *= base;
-  return exponent < 0 ? 1 / product : product;
-}
+// The engine's, since the C library's tables for doubles would add to the download.
+double power(double base, double exponent) { return emscripten_math_pow(base, exponent); }
 
 int64_t whole(double a) { return convert_element<int64_t>(a); }
 
@@ -86,6 +80,12 @@ Value ScalarOperator::apply(std::span<const Value> operands) const {
   const bool follows = result == Result::kLikeOperands;
   if (result == Result::kBool || (follows && all_bool && (value == 0 || value == 1))) return value != 0;
   if (result == Result::kFloat || (follows && (has_float || value != std::trunc(value)))) return value;
+
+  // A bound such as the end of an open slice may be huge, and still not matter to a minimum.
+  constexpr double kExactLimit = 0x1p53;
+  const bool is_exact =
+      std::max(std::abs(numbers[0]), std::abs(numbers[1])) < kExactLimit || value == numbers[0] || value == numbers[1];
+  TORCHLET_CHECK(is_exact && std::abs(value) < kExactLimit, "a Python int must stay below 2^53; use an int64 tensor");
   return whole(value);
 }
 

@@ -21,6 +21,7 @@ struct ScalarOperator {
   /// Null if there is none.
   static const ScalarOperator* find(std::string_view name);
 
+  /// Throws rather than give an integer that has been rounded.
   Value apply(std::span<const Value> operands) const;
 };
 

@@ -114,13 +114,14 @@ void fuse(Node& convolution, Node& last, const Activation& activation) {
 }
 
 // The convolution moves to the add's place, where the residual exists, so nothing on the way may change its input.
-void fuse_residuals(Rewriter& rewriter) {
+void fuse_residuals(Rewriter& rewriter, const StrideNeeds& strides) {
   rewriter.survey();
   for (Node& sum : rewriter.graph().nodes) {
+    // A sum has the strides of its first operand, and a fused one those of either.
+    if (strides.matter_for(sum)) continue;
     for (size_t side = 0; side < 2 && is_plain_sum(&sum); ++side) {
       Node* convolution = rewriter.sole_producer(&sum.arguments[side].second);
-      const auto may_write = [](const Node& node) { return node.mutates() || !node.branches.empty(); };
-      if (!is_convolution(convolution) || std::any_of(convolution, &sum, may_write)) continue;
+      if (!is_convolution(convolution) || rewriter.may_write_between(*convolution, sum)) continue;
       convolution->set("residual", sum.arguments[1 - side].second);
       fuse(*convolution, sum, {});
       std::swap(*convolution, sum);
@@ -158,8 +159,8 @@ void fold_batch_norms(Rewriter& rewriter) {
   rewriter.finish_pass(false);
 }
 
-void fuse_activations(Rewriter& rewriter) {
-  fuse_residuals(rewriter);
+void fuse_activations(Rewriter& rewriter, const StrideNeeds& strides) {
+  fuse_residuals(rewriter, strides);
   rewriter.survey();
   for (Node& node : rewriter.graph().nodes) {
     const std::optional<Activation> activation = activation_of(node);
@@ -168,7 +169,7 @@ void fuse_activations(Rewriter& rewriter) {
     if (is_convolution(producer) || (producer != nullptr && producer->op == kFusedConvolution)) {
       fuse(*producer, node, *activation);
     } else if (!activation->is_gate()) {
-      fuse_clamp(node, is_plain_sum(producer) ? producer : nullptr, *activation);
+      fuse_clamp(node, is_plain_sum(producer) && !strides.matter_for(node) ? producer : nullptr, *activation);
     }
   }
   rewriter.finish_pass(false);

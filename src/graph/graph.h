@@ -48,6 +48,8 @@ struct Node {
   std::vector<Register> outputs;
   /// What the file records of the first result.
   bool is_float = false;
+  /// A 16-bit integer or an 8-bit float.
+  bool is_narrow = false;
   int rank = -1;
   /// For `cond`: what to run if true, and if false.
   std::vector<Graph> branches;

@@ -33,18 +33,21 @@ Tensors optimise(Graph& graph, const Values& state, const Passes& passes) {
   if (passes.drop_copies) drop_unread_results(rewriter);
 
   const Aliases aliases(graph, state);
+  const StrideNeeds strides(graph, aliases);
   Tensors fixed = put_in_state(rewriter, state, aliases);
-  simplify(rewriter, aliases, passes);
+  simplify(rewriter, aliases, strides, passes);
 
   if (passes.fold_batch_norm) fold_batch_norms(rewriter);
-  if (passes.fuse_activations) fuse_activations(rewriter);
+  if (passes.fuse_activations) fuse_activations(rewriter, strides);
   if (passes.pack_products) pack_products(rewriter);
   if (passes.fuse_products) fuse_products(rewriter);
   if (passes.drop_copies) drop_repeats(rewriter, Aliases(graph, state));
 
   put_in_written_state(rewriter, state);
   for (Node& node : graph.nodes) {
-    for (Graph& branch : node.branches) optimise(branch, Values(static_cast<size_t>(branch.register_count)), passes);
+    Passes allowed = passes;
+    if (strides.matter_for(node)) allowed.drop_copies = allowed.fuse_activations = false;
+    for (Graph& branch : node.branches) optimise(branch, Values(static_cast<size_t>(branch.register_count)), allowed);
   }
   return fixed;
 }

@@ -4,6 +4,7 @@
 #include "graph/aliases.h"
 #include "graph/optimiser.h"
 #include "graph/rewriter.h"
+#include "graph/stride_needs.h"
 
 namespace torchlet::graph {
 
@@ -14,14 +15,14 @@ void drop_in_place_forms(Rewriter& rewriter);
 /// Decomposed programs use ops that also give statistics or indices, which cost time and are seldom read.
 void drop_unread_results(Rewriter& rewriter);
 /// Folds constants and drops copies.
-void simplify(Rewriter& rewriter, const Aliases& aliases, const Passes& passes);
+void simplify(Rewriter& rewriter, const Aliases& aliases, const StrideNeeds& strides, const Passes& passes);
 /// Makes one call of those that repeat each other. It goes last, since a value with two readers cannot be fused.
 void drop_repeats(Rewriter& rewriter, const Aliases& aliases);
 
 // convolution_passes.cpp
 
 void fold_batch_norms(Rewriter& rewriter);
-void fuse_activations(Rewriter& rewriter);
+void fuse_activations(Rewriter& rewriter, const StrideNeeds& strides);
 
 // product_passes.cpp
 

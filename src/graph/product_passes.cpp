@@ -10,24 +10,25 @@ namespace {
 // How far ahead a product looks for others to take on. Those further off would only keep their results for longer.
 constexpr ptrdiff_t kMostNodesAhead = 24;
 
-bool may_write(const Node& node) { return node.mutates() || !node.branches.empty(); }
-
 // Undefined unless the argument is a known tensor.
 Tensor known_tensor(const Source* source) {
   return source != nullptr && source->is_constant() && source->value.is_tensor() ? source->value.to_tensor() : Tensor();
 }
 
 // A decomposed `matmul` may repeat its weight over the batch, whose size need not be known, and use `bmm`.
-Tensor find_repeated_matrix(const Rewriter& rewriter, const Source* batch) {
+Tensor find_repeated_matrix(const Rewriter& rewriter, const Source* batch, int depth = 0) {
+  constexpr int kMostViews = 4;
   if (const Tensor known = known_tensor(batch); known.defined()) {
     return known.dim() == 3 && known.size(0) > 0 && (known.size(0) == 1 || known.stride(0) == 0)
                ? ops::select(known, 0, 0)
                : Tensor();
   }
   Node* node = rewriter.producer(batch);
-  if (node == nullptr || !node->is_one_of(" expand view reshape ") || node->arguments.size() != 2) return {};
+  if (node == nullptr || !node->is_one_of(" expand view reshape ") || node->arguments.size() != 2 ||
+      depth == kMostViews)
+    return {};
   const Source* input = node->find("input");
-  const Tensor matrix = node->op == "expand" ? known_tensor(input) : find_repeated_matrix(rewriter, input);
+  const Tensor matrix = node->op == "expand" ? known_tensor(input) : find_repeated_matrix(rewriter, input, depth + 1);
   const std::vector<Source>& sizes = node->arguments[1].second.items;
   if (!matrix.defined() || matrix.dim() != 2 || sizes.size() != 3) return {};
   const auto keeps = [&](int dim) { return sizes[dim + 1].is_constant() && sizes[dim + 1].value == matrix.size(dim); };
@@ -85,7 +86,7 @@ std::tuple<Register, bool, int64_t> rows_of(const Rewriter& rewriter, Node& line
   const Source* input = linear.find("input");
   Node* before = rewriter.producer(input);
   const bool is_flattened = before != nullptr && before->op == "reshape" && before->rank == 2 &&
-                            before->find("input") != nullptr && std::none_of(before, &linear, may_write);
+                            before->find("input") != nullptr && !rewriter.may_write_between(*before, linear);
   return {(is_flattened ? before->find("input") : input)->from, is_flattened,
           known_tensor(linear.find("weight")).size(1)};
 }
@@ -97,7 +98,8 @@ void merge_neighbours(Rewriter& rewriter) {
     if (!is_usual_linear(&*first)) continue;
     const auto rows = rows_of(rewriter, *first);
     std::vector<Node*> linears;
-    for (auto next = first; next != nodes.end() && next - first < kMostNodesAhead && !may_write(*next); ++next) {
+    for (auto next = first; next != nodes.end() && next - first < kMostNodesAhead; ++next) {
+      if (rewriter.may_write_between(*first, *next)) break;
       if (is_usual_linear(&*next) && rows_of(rewriter, *next) == rows) linears.push_back(&*next);
     }
     if (linears.size() > 1 && std::get<0>(rows) != kNoRegister) merge_linears(linears);

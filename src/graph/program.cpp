@@ -23,6 +23,12 @@ bool is_in_training(Node& node) {
          (node.op.starts_with("rrelu") && is_set("training"));
 }
 
+// We hold its result in a wider dtype, which would not wrap or round as PyTorch's does.
+bool needs_its_own_dtype(const Node& node) {
+  return node.is_narrow &&
+         node.is_one_of(" to _to_copy type_as copy copy_ add add_ sub sub_ mul mul_ neg abs pow bitwise_left_shift ");
+}
+
 void add_once(std::vector<std::string>& list, std::string item) {
   if (std::ranges::count(list, item) == 0) list.push_back(std::move(item));
 }
@@ -86,6 +92,7 @@ Values Program::sort_outputs(const Value& signature, const Value& json, const Va
   io::check_intact(specs.size() == all.size(), "the program's outputs do not match its graph's");
 
   Values outputs;
+  std::vector<Node> updates;
   for (size_t at = 0; at < specs.size(); ++at) {
     const auto& [kind, spec] = variant_of(specs[at]);
     if (kind == "user_output") {
@@ -94,13 +101,18 @@ Values Program::sort_outputs(const Value& signature, const Value& json, const Va
     } else if (kind.ends_with(kUpdate)) {
       const std::string owner = kind.substr(0, kind.size() - kUpdate.size());
       const Value& holder = field(holders, format("{} {}", owner, field(spec, owner + "_name").to_string()));
-      Node& update = graph.nodes.emplace_back(Node{.target = "aten.copy_.default", .op = "copy_"});
+      // The new value may be another holder, as in a delay line, so all are read before any is written.
+      Node& snapshot = graph.nodes.emplace_back(
+          Node{.target = "aten.clone.default", .op = "clone", .outputs = {graph.register_count++}});
+      snapshot.set("input", all[at]);
+      Node& update = updates.emplace_back(Node{.target = "aten.copy_.default", .op = "copy_"});
       update.set("input", {.value = all[at].value, .from = static_cast<Register>(holder.to_int())});
-      update.set("src", all[at]);
+      update.set("src", {.value = all[at].value, .from = snapshot.outputs[0]});
     } else {
       add_once(unsupported, format("an output of the kind {}", kind));
     }
   }
+  for (Node& update : updates) graph.nodes.push_back(std::move(update));
   return outputs;
 }
 
@@ -115,6 +127,8 @@ void Program::examine(Graph& part) {
 
     if (is_in_training(node)) {
       add_once(in_training, node.op);
+    } else if (needs_its_own_dtype(node)) {
+      add_once(unsupported, format("{} giving a 16-bit integer or an 8-bit float", node.target));
     } else if (!Call::resolve(node)) {
       add_once(unsupported, node.target);
     }

@@ -172,7 +172,9 @@ class Reader {
     const size_t position = tensor_positions_.find(name);
     if (position == io::NameIndex::kAbsent) return;
     const Value& meta = tensors_[position].second;
-    node.is_float = read_encoding(field(meta, "dtype")).dtype == DType::kFloat32;
+    const io::Encoding encoding = read_encoding(field(meta, "dtype"));
+    node.is_float = encoding.dtype == DType::kFloat32;
+    node.is_narrow = encoding.size == (node.is_float ? 1 : 2);
     node.rank = static_cast<int>(field(meta, "sizes").items().size());
   }
 

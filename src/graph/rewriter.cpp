@@ -9,7 +9,10 @@ void Rewriter::survey() {
   producers_.assign(replacements_.size(), nullptr);
   const auto count = [&](const Source& source) { ++uses_[source.from]; };
   graph_.outputs.for_each_register(count);
-  for (Node& node : graph_.nodes) {
+  writes_before_.assign(graph_.nodes.size() + 1, 0);
+  for (size_t at = 0; Node& node : graph_.nodes) {
+    writes_before_[at + 1] = writes_before_[at] + (node.mutates() || !node.branches.empty() ? 1 : 0);
+    ++at;
     node.for_each_register(count);
     if (!node.outputs.empty() && node.outputs[0] != kNoRegister) producers_[node.outputs[0]] = &node;
   }

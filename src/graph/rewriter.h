@@ -25,6 +25,10 @@ class Rewriter {
   Node* sole_producer(const Source* source) const;
   /// Something reads a result other than the first.
   bool reads_later_results(const Node& node) const;
+  /// `first`, or a node between it and `last`, may write to a tensor.
+  bool may_write_between(const Node& first, const Node& last) const {
+    return writes_before_[&first - graph_.nodes.data()] != writes_before_[&last - graph_.nodes.data()];
+  }
 
   /// Makes `source` stand for a value, in each node that is given to `apply_replacements` from now on.
   void substitute(Register value, Source source) { replacements_[value] = std::move(source); }
@@ -43,6 +47,8 @@ class Rewriter {
   std::vector<std::optional<Source>> replacements_;
   std::vector<int> uses_;
   std::vector<Node*> producers_;
+  /// By node.
+  std::vector<int> writes_before_;
 };
 
 }  // namespace torchlet::graph

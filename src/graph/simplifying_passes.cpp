@@ -13,20 +13,6 @@ bool is_random(const Node& node) {
              " bernoulli normal normal_functional uniform exponential multinomial poisson rrelu gumbel_softmax ");
 }
 
-// Some op gives another result, or fails, if its input lies otherwise in memory.
-bool depends_on_strides(Graph& graph) {
-  for (Node& node : graph.nodes) {
-    if (node.op.starts_with("as_strided") || node.is_one_of(" view_as_complex sym_stride sym_storage_offset ") ||
-        node.target == "aten.view.dtype") {
-      return true;
-    }
-    for (Graph& branch : node.branches) {
-      if (depends_on_strides(branch)) return true;
-    }
-  }
-  return false;
-}
-
 void allow_copy(Node& node) {
   if (node.op == "view_as") node.op = "reshape_as";
   if (node.is_one_of(" view _unsafe_view ") && node.find("size") != nullptr) {
@@ -42,7 +28,7 @@ bool is_needless(const Rewriter& rewriter, Node& node, const Aliases& aliases, b
   if (node.op.ends_with("dropout") || node.is_one_of(" alias detach ")) return !aliases.is_written(node.outputs[0]);
   // With several readers, each might have to make the copy for itself.
   return node.is_one_of(" clone contiguous lift_fresh_copy ") && is_private && rewriter.uses(node.outputs[0]) == 1 &&
-         input->from != kNoRegister && !aliases.is_written(input->from);
+         input->from != kNoRegister && !aliases.may_change(input->from);
 }
 
 void fold(Rewriter& rewriter, Node& node) {
@@ -82,7 +68,7 @@ bool can_be_shared(Node& node, const Aliases& aliases) {
   if (node.is_one_of(" slice select permute transpose unsqueeze ")) return true;
   bool is_steady = Aliases::makes_new_tensor(node) && node.op != "sym_size" && !aliases.is_written(node.outputs[0]) &&
                    !aliases.is_returned(node.outputs[0]);
-  node.for_each_register([&](const Source& source) { is_steady &= !aliases.is_written(source.from); });
+  node.for_each_register([&](const Source& source) { is_steady &= !aliases.may_change(source.from); });
   return is_steady;
 }
 
@@ -117,9 +103,8 @@ void drop_unread_results(Rewriter& rewriter) {
   }
 }
 
-void simplify(Rewriter& rewriter, const Aliases& aliases, const Passes& passes) {
+void simplify(Rewriter& rewriter, const Aliases& aliases, const StrideNeeds& strides, const Passes& passes) {
   rewriter.survey();
-  const bool strides_matter = depends_on_strides(rewriter.graph());
   for (Node& node : rewriter.graph().nodes) {
     rewriter.apply_replacements(node);
     const bool is_private = std::ranges::none_of(node.outputs, [&](Register output) {
@@ -128,7 +113,7 @@ void simplify(Rewriter& rewriter, const Aliases& aliases, const Passes& passes) 
     // Our strides need not be those that the export saw, so a view that is only read may have to copy.
     if (!node.outputs.empty() && node.outputs[0] != kNoRegister && !aliases.is_written(node.outputs[0]))
       allow_copy(node);
-    if (passes.drop_copies && !strides_matter && is_needless(rewriter, node, aliases, is_private)) {
+    if (passes.drop_copies && !strides.matter_for(node) && is_needless(rewriter, node, aliases, is_private)) {
       rewriter.replace(node, *node.find("input"));
     } else if (passes.fold_constants && is_private) {
       fold(rewriter, node);

@@ -24,6 +24,8 @@ def program(*calls, members=None, **settings):
 
     def add(forward):
         PROGRAMS[forward.__name__] = Program(Function(forward, **(members or {})), list(calls), **settings)
+        # So that a new program leaves the files of those after it as they are.
+        torch.manual_seed(0)
 
     return add
 
@@ -95,6 +97,22 @@ def shifting_state(self, x):
     return oldest, self.history.sum(0) + self.a * 2
 
 
+@program(*twice(2), *twice(2), members={"a": randn(2), "b": randn(2), "c": randn(2)})
+def delay_line(self, x):
+    oldest = self.c.clone()
+    self.c.copy_(self.b)
+    self.b.copy_(self.a)
+    self.a.copy_(x)
+    return oldest
+
+
+@program(*twice(2), members={"last": randn(2)})
+def state_as_input(self, x):
+    before = x.clone()
+    self.last.add_(1)
+    return before * 2
+
+
 @program(*twice((2, 3), 3))
 def mutated_input(self, cache, x):
     before = cache.clone()
@@ -154,6 +172,16 @@ def size_arithmetic(self, x):
     n, m = x.shape
     ramp = torch.arange(n * m).view(n, m) % torch.sym_max(n, m)
     return x[: n // 2] / m**0.5, ramp, x.new_ones(n % 4 + m - 1) * (n / m), torch.zeros(torch.sym_int(m / 4)), n + 1
+
+
+@program(*[(randn(n),) for n in (27, 64, 125)], dynamic=[{0: ANY}])
+def cube_root(self, x):
+    return torch.full([1], torch.sym_int(x.shape[0] ** (1 / 3)))
+
+
+@program((tensor([5]),), (tensor([2**53 - 3]),))
+def large_number(self, x):
+    return torch.full([1], x.item() + 2)
 
 
 @program((randn(9), 3), (randn(9), 5), dynamic=[None, ANY])
@@ -250,7 +278,9 @@ def tempt_identities(self, x):
     """Each could give its input back, but PyTorch makes a new tensor, which may be written to."""
     pooled = F.adaptive_avg_pool2d(x, 2), F.avg_pool2d(x, 1), F.max_pool2d(x, 1)
     copied = torch.cat([x]), torch.stack([x]), x.to(torch.float32, copy=True), x.slice_scatter(x), F.pad(x, (0, 0))
-    return [y.mul_(2) for y in (*pooled, *copied, x**1, x + 0, x / 1, x.sum(0), x.mean(0))]
+    none = torch.zeros(0, dtype=torch.int64)
+    moved = x.roll(0, 0), x.index_put([none], x), x.index_copy(0, none, x[:0]), x.scatter(0, none.view(0, 1, 1, 1), x)
+    return [y.mul_(2) for y in (*pooled, *copied, *moved, x**1, x + 0, x / 1, x.sum(0), x.mean(0))]
 
 
 @program(*twice((2, 3)))
@@ -261,6 +291,31 @@ def tempt_pairs(self, x):
 @program(*twice((2, 3)))
 def tempt_strides(self, x):
     return x.t().contiguous().as_strided((2, 2), (1, 2), 1) + 1
+
+
+@program(*twice((2, 3)))
+def tempt_written_reshapes(self, x):
+    y, z = x.t().contiguous() * 2, x.t().contiguous() * 3
+    y.reshape(-1)[1] = 5
+    z.view(-1).add_(1)
+    return y, z
+
+
+@program(*twice((1, 3, 3, 3)), members={"conv": nn.Conv2d(3, 3, 1), "shift": randn(1, 3, 3, 3)})
+def tempt_fused_strides(self, x):
+    """A sum has the strides of its first operand, so flattening copies one of these and views the other."""
+    y, z = x.mT + self.conv(x), (self.shift + x.mT).relu()
+    y.flatten()[1] = 5
+    z.flatten()[1] = 5
+    return y, z
+
+
+@program(
+    *twice((2, 3, 1, 1), (2, 3, 4, 4)),
+    members={"conv": nn.Conv2d(3, 3, 1), "number": tensor(2.0), "deeper": randn(2, 1, 1, 1, 1)},
+)
+def tempt_broadcast_residuals(self, x, y):
+    return self.conv(x) + y, self.conv(y) + x, self.conv(y * 2) + self.number, (self.conv(x * 3) + self.deeper).relu()
 
 
 @program(
@@ -424,6 +479,11 @@ def double(x: torch.Tensor) -> torch.Tensor:
 
 
 double.register_fake(torch.empty_like)
+
+
+@program((tensor([40000]),), runs=False)
+def narrow_dtypes(self, x):
+    return x.to(torch.int16), x.float().type_as(torch.empty(0, dtype=torch.float8_e5m2))
 
 
 @program((randn(2, 2),), runs=False)

@@ -54,6 +54,12 @@ test('a buffer carries state, which load_state_dict resets', async () => {
   }
 });
 
+test('a buffer that forward writes to can be its input too', async () => {
+  const program = await load('state_as_input');
+  const expected = program.last.mul(2);
+  expect_close(program.forward(program.last), expected);
+});
+
 test('constants and buffers that are not persistent stay out of the state', async () => {
   const program = await load('constants');
   expect(Object.keys(program.state_dict())).toEqual(['weight', 'kept']);

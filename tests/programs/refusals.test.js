@@ -40,6 +40,10 @@ describe('a program is refused', () => {
     expect((await torch.export.describe(await bytes_of('unsupported'))).unsupported).toEqual(ops);
   });
 
+  test('if it would have to wrap or round to a dtype that we hold in a wider one', async () => {
+    await expect(load('narrow_dtypes')).rejects.toThrow(/aten.to.dtype giving a 16-bit integer.*aten.type_as/);
+  });
+
   test.each([7, 9])('in schema %i, by name', async (major) => {
     const entries = await unzip(await bytes_of('counter'));
     const entry = entries.find(({ name }) => is_program(name));
@@ -62,6 +66,11 @@ describe('a program is refused', () => {
     const bytes = await read_file(`tests/loading/checkpoints/${name}`);
     expect(() => torch.export.load_sync(bytes)).toThrow(/torch\.load reads/);
   });
+});
+
+test('a Python int that a double would round is an error', async () => {
+  const program = await load('large_number');
+  expect(() => program.forward(torch.tensor([2n ** 53n + 1n]))).toThrow(/must stay below 2\^53/);
 });
 
 describe('a wrong input is named', () => {

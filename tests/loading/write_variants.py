@@ -213,13 +213,24 @@ class Cached(nn.Module):
         return self.second(x) + self.attribute + self.kept + self.cache
 
 
+def save_script(name, module):
+    """Without the entries for debugging, which hold paths on this machine."""
+    with (
+        zipfile.ZipFile(io.BytesIO(module.save_to_buffer())) as source,
+        zipfile.ZipFile(FOLDER / name, "w") as target,
+    ):
+        for entry in source.infolist():
+            if not entry.filename.endswith(".debug_pkl"):
+                target.writestr(entry, source.read(entry))
+
+
 def write_modules():
     model = Cached().eval()
     save("module.pt", {"epoch": 1, "model": model})
     scripted = torch.jit.script(model)
-    scripted.save(FOLDER / "scripted.pt")
+    save_script("scripted.pt", scripted)
     expected["scripted.pt"] = describe(scripted)
-    torch.jit.freeze(scripted).save(FOLDER / "frozen.pt")
+    save_script("frozen.pt", torch.jit.freeze(scripted))
 
     # The old format embeds each class's source text and its path on this machine.
     with mock.patch("torch.serialization.get_source_lines_and_file", return_value=(["pass"], 0, "module.py")):

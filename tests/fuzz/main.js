@@ -78,7 +78,7 @@ async function fuzz(name) {
 
 if (!options['no-build']) {
   await build_package();
-  build_sanitized(['fuzzer'], ['-DTORCHLET_FUZZ=ON']);
+  build_sanitized(['fuzzer'], ['TORCHLET_FUZZ=ON']);
 }
 const outcomes = [];
 for (const name of names) outcomes.push(await fuzz(name));

@@ -1,24 +1,20 @@
 // Builds with AddressSanitizer and UBSan, into build/sanitized. The package built there stands in for dist/.
-import { copyFileSync, existsSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { BUILD } from '../../scripts/build.js';
 import { bundle_entry } from '../../scripts/bundle.js';
-import { run } from '../../scripts/run.js';
-import { build_environment, install_npm_packages } from '../../scripts/toolchain.js';
+import { build_targets } from '../../scripts/cmake.js';
+import { install_npm_packages } from '../../scripts/toolchain.js';
 
 export const SANITIZED = join(BUILD, 'sanitized');
 export const SANITIZED_PACKAGE = join(SANITIZED, 'dist', 'index.js');
 
-/** Builds CMake targets. `settings` are more of CMake's arguments. */
+/** Builds CMake targets. `settings` are more of CMake's, each as `NAME=value`. */
 export function build_sanitized(targets, settings = []) {
   install_npm_packages();
-  const env = build_environment();
-  if (settings.length > 0 || !existsSync(join(SANITIZED, 'build.ninja'))) {
-    const sanitize = `-DCMAKE_PROJECT_torchlet_INCLUDE=${join(import.meta.dirname, 'build.cmake')}`;
-    run('emcmake', ['cmake', '-B', SANITIZED, '-GNinja', sanitize, '-DTORCHLET_LINK_FLAGS=-O0', ...settings], env);
-  }
-  run('cmake', ['--build', SANITIZED, '--target', ...targets], env);
+  const sanitize = `CMAKE_PROJECT_torchlet_INCLUDE=${join(import.meta.dirname, 'build.cmake')}`;
+  build_targets(SANITIZED, [sanitize, 'TORCHLET_LINK_FLAGS=-O0', ...settings], targets);
 }
 
 /** Bundles the target `torchlet-relaxed`, which is the only variant. */

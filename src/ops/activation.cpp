@@ -3,6 +3,7 @@
 #include "kernels/vector_math.h"
 #include "ops/activation.gen.h"
 #include "ops/arithmetic.gen.h"
+#include "ops/clamping.gen.h"
 #include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
@@ -16,7 +17,7 @@ using simd::Float4;
 
 // A bound or a threshold, as the tensor's own kind of number: it never changes the dtype.
 Scalar number_for(const Tensor& self, Scalar value) {
-  TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
+  check_numeric(self.dtype());
   check_in_range(value, self.dtype());
   return is_integral(self.dtype()) ? Scalar(value.to<int64_t>()) : value;
 }
@@ -40,7 +41,7 @@ Float4 hard_sigmoid(Float4 x) {
 TORCHLET_OP("relu(Tensor self) -> Tensor", torch, torch_, method, method_, functional_)
 TORCHLET_OP("relu(Tensor self, bool inplace=False) -> Tensor", functional)
 Tensor relu(const Tensor& self) {
-  TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
+  check_numeric(self.dtype());
   static constexpr Formula kFormula = {
       .floats = kernels::float_loop<1>([](Float4 x) { return simd::at_least(x, Float4{}); }),
       .integers = kernels::value_loop<1, int64_t>([](int64_t x) { return std::max<int64_t>(x, 0); })};

@@ -1,8 +1,10 @@
 // Elementwise arithmetic.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ops/arithmetic.gen.h"
+#include "ops/clamping.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
 #include "ops/rounding.gen.h"
@@ -26,15 +28,6 @@ constexpr Formula for_each_part(Function function) {
           .complexes = pair_loop<kInputs>(function),
           .int32s = integer_loop<kInputs, uint32_t>(function),
           .bytes = integer_loop<kInputs, uint8_t>(function)};
-}
-
-template <class ForFloats, class ForIntegers>
-constexpr Formula for_ordered_pairs(ForFloats for_floats, ForIntegers for_integers) {
-  return {.floats = float_loop<2>(for_floats),
-          .integers = integer_loop<2, int64_t>(for_integers),
-          .int32s = integer_loop<2, int32_t>(for_integers),
-          .bytes = integer_loop<2, uint8_t>(for_integers),
-          .checks_numbers = true};
 }
 
 Float4 complex_product(Float4 a, Float4 b) {
@@ -93,41 +86,6 @@ Tensor divide(const Operand& dividend, const Operand& divisor) {
       .complexes = value_loop<2, Complex>([](Complex a, Complex b) { return complex_quotient(a, b); }),
       .result = Formula::Result::kFloat};
   return elementwise(kFormula, {dividend, divisor});
-}
-
-int64_t integer_power(int64_t base, int64_t exponent) {
-  if (exponent < 0) return base == 1 || base == -1 ? integer_power(base, exponent % 2 == 0 ? 0 : 1) : 0;
-  uint64_t result = 1;
-  for (auto square = static_cast<uint64_t>(base); exponent > 0; exponent /= 2, square *= square) {
-    if (exponent % 2 != 0) result *= square;
-  }
-  return static_cast<int64_t>(result);
-}
-
-Tensor raise(const Operand& base, const Operand& exponent) {
-  static constexpr Formula kFormula = {
-      .floats = value_loop<2, float>([](float a, float b) { return std::pow(a, b); }),
-      .integers = value_loop<2, int64_t>([](int64_t a, int64_t b) { return integer_power(a, b); })};
-  return elementwise(kFormula, {base, exponent});
-}
-
-// A float tensor to one of the powers that have a SIMD form, or else `None`.
-Tensor simple_power(const Tensor& self, double power) {
-  if (power == 1) return clone(self);
-  if (power == 2) return square(self);
-  if (power == 3) return map_floats(self, [](Float4 x) { return x * x * x; });
-  if (power == 4) return square(square(self));
-  if (power == 0.5) return sqrt(self);
-  if (power == -0.5) return rsqrt(self);
-  if (power == -1) return reciprocal(self);
-  if (power == -2) return reciprocal(square(self));
-  const auto rounded = static_cast<float>(power);
-  return self.dtype() == DType::kFloat32 && std::abs(rounded - std::rint(rounded)) > 0 ? fractional_power(self, power)
-                                                                                       : Tensor();
-}
-
-bool is_ordinary_number(const std::optional<Operand>& bound) {
-  return !bound || (!bound->tensor.defined() && !std::isnan(bound->number.to<float>()));
 }
 
 }  // namespace
@@ -219,7 +177,7 @@ Tensor neg(const Tensor& self) {
 TORCHLET_OP("abs(Tensor self) -> Tensor", torch, method, method_)
 TORCHLET_OP("absolute(Tensor self) -> Tensor", torch, method, aten_)
 Tensor abs(const Tensor& self) {
-  TORCHLET_CHECK(!is_bool(self), "needs numbers, got dtype bool");
+  check_numeric(self.dtype());
   if (self.dtype() == DType::kComplex64) return hypot(real(self), imag(self));
   constexpr auto kMagnitude = [](auto a) { return __builtin_elementwise_abs(a); };
   static constexpr Formula kFormula = {.floats = float_loop<1>([](Float4 a) { return simd::abs(a); }),
@@ -259,83 +217,6 @@ Tensor sqrt(const Tensor& self) {
 TORCHLET_OP("rsqrt(Tensor self) -> Tensor", torch, method, method_)
 Tensor rsqrt(const Tensor& self) {
   return map_as_floats(self, [](Float4 a) { return 1.0F / simd::sqrt(a); });
-}
-
-/// input raised to `exponent`.
-TORCHLET_OP("pow.Tensor_Tensor(Tensor self, Tensor exponent) -> Tensor", torch, method, method_)
-Tensor pow(const Tensor& self, const Operand& exponent) {
-  if (!exponent.tensor.defined()) {
-    const auto power = exponent.number.to<double>();
-    if (!is_integral(self.dtype())) {
-      Tensor result = simple_power(self, power);
-      if (result.defined()) return result;
-    }
-    TORCHLET_CHECK(power >= 0 || !is_integral(self.dtype()) || !is_integral(exponent.number.dtype_beside(self.dtype())),
-                   "integers cannot be raised to a negative integer, got {}", exponent.number);
-    if (is_integral(exponent.number.dtype_beside(self.dtype()))) check_in_range(exponent.number, self.dtype());
-  }
-  return raise(self, exponent);
-}
-
-/// A number raised to each element of `exponent`.
-TORCHLET_OP("pow.Scalar(Scalar self, Tensor exponent) -> Tensor", torch)
-Tensor pow(Scalar self, const Tensor& exponent) { return raise(self, exponent); }
-
-/// The larger of each pair, or NaN if either is.
-TORCHLET_OP("maximum(Tensor self, Tensor other) -> Tensor", torch, method)
-TORCHLET_OP("clamp_min.Tensor(Tensor self, Tensor min:other) -> Tensor", torch, method, method_)
-Tensor maximum(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = for_ordered_pairs([](Float4 a, Float4 b) { return simd::maximum(a, b); },
-                                                        [](auto a, auto b) { return a > b ? a : b; });
-  return elementwise(kFormula, {self, other});
-}
-
-/// The smaller of each pair, or NaN if either is.
-TORCHLET_OP("minimum(Tensor self, Tensor other) -> Tensor", torch, method)
-TORCHLET_OP("clamp_max.Tensor(Tensor self, Tensor max:other) -> Tensor", torch, method, method_)
-Tensor minimum(const Tensor& self, const Operand& other) {
-  static constexpr Formula kFormula = for_ordered_pairs([](Float4 a, Float4 b) { return simd::minimum(a, b); },
-                                                        [](auto a, auto b) { return a < b ? a : b; });
-  return elementwise(kFormula, {self, other});
-}
-
-/// Limits each element to [min, max].
-TORCHLET_OP("clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor", torch, method, method_)
-TORCHLET_OP("clip.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor", torch, method, method_)
-Tensor clamp(const Tensor& self, const std::optional<Operand>& min, const std::optional<Operand>& max) {
-  TORCHLET_CHECK(min || max, "needs min or max, got neither");
-  if (self.dtype() == DType::kFloat32 && is_ordinary_number(min) && is_ordinary_number(max)) {
-    return map_floats(
-        self, [](Float4 x, Float4 low, Float4 high) { return simd::at_most(simd::at_least(x, low), high); },
-        min ? min->number.to<float>() : -simd::kInfinity, max ? max->number.to<float>() : simd::kInfinity);
-  }
-  if (!min || !max) return min ? maximum(self, *min) : minimum(self, *max);
-
-  constexpr auto kClamp = [](auto x, auto low, auto high) {
-    return __builtin_elementwise_min(__builtin_elementwise_max(x, low), high);
-  };
-  static constexpr Formula kFormula = {.floats = float_loop<3>([](Float4 x, Float4 low, Float4 high) {
-                                         return simd::minimum(simd::maximum(x, low), high);
-                                       }),
-                                       .integers = value_loop<3, int64_t>(kClamp),
-                                       .int32s = integer_loop<3, int32_t>(kClamp),
-                                       .checks_numbers = true};
-  return elementwise(kFormula, {self, *min, *max});
-}
-
-/// Replaces NaN with `nan` (or 0), and infinities with `posinf` and `neginf` (or the largest floats).
-TORCHLET_OP("nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor", torch, method,
-            method_)
-Tensor nan_to_num(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
-                  std::optional<double> neginf) {
-  if (is_integral(self.dtype())) return clone(self);
-  constexpr float kLargest = std::numeric_limits<float>::max();
-  const auto replace = [](Float4 x, Float4 for_nan, Float4 for_highest, Float4 for_lowest) {
-    const Float4 for_infinity = x > 0.0F ? for_highest : for_lowest;
-    const Float4 for_number = simd::abs(x) == simd::kInfinity ? for_infinity : x;
-    return simd::is_nan(x) != 0 ? for_nan : for_number;
-  };
-  return map_floats(self, replace, nan.value_or(0), posinf.value_or(kLargest), neginf.value_or(-kLargest));
 }
 
 }  // namespace torchlet::ops

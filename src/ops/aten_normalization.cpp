@@ -4,6 +4,7 @@
 #include "ops/arithmetic.gen.h"
 #include "ops/aten_normalization.gen.h"
 #include "ops/comparison.gen.h"
+#include "ops/masking.gen.h"
 #include "ops/normalization.gen.h"
 #include "ops/reduction.gen.h"
 #include "ops/softmax.gen.h"

@@ -175,14 +175,4 @@ Tensor where(const Tensor& condition, const Operand& self, const Operand& other)
   return elementwise(kFormula, {condition, self, other});
 }
 
-/// Puts `value` where `mask` is true.
-TORCHLET_OP("masked_fill.Scalar(Tensor self, Tensor mask, Tensor value) -> Tensor", torch, method, method_)
-Tensor masked_fill(const Tensor& self, const Tensor& mask, const Operand& value) {
-  check_dtype(mask, DType::kBool, "mask");
-  TORCHLET_CHECK(
-      !value.tensor.defined() || value.tensor.dtype() != DType::kComplex64 || self.dtype() == DType::kComplex64,
-      "a complex value does not fit dtype {}", self.dtype());
-  return contiguous(where(mask, fill_(Tensor::empty({}, self.dtype()), value), self));
-}
-
 }  // namespace torchlet::ops

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/layout.h"
+#include "ops/power.gen.h"
 
 namespace torchlet::ops {
 namespace {

@@ -5,7 +5,6 @@
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/diagonal.gen.h"
-#include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/arithmetic.gen.h"
+#include "ops/clamping.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/distance.gen.h"

@@ -108,6 +108,8 @@ DType promoted_dtype(std::span<const Operand> operands) {
   return combine(of_tensors, of_numbers).value_or(DType::kFloat32);
 }
 
+void check_numeric(DType dtype) { TORCHLET_CHECK(dtype != DType::kBool, "needs numbers, got dtype bool"); }
+
 Tensor elementwise(const Formula& formula, Operands operands, const kernels::FloatParameters& parameters) {
   const bool gives_bool = formula.result == Formula::Result::kBool;
   std::array<const void*, kMaxInputs> pointers;

@@ -41,6 +41,9 @@ using Operands = std::initializer_list<Operand>;
 /// The dtype that PyTorch computes in: tensors with dimensions count first, then those without, then numbers.
 DType promoted_dtype(std::span<const Operand> operands);
 
+/// Throws if `dtype` is bool.
+void check_numeric(DType dtype);
+
 Tensor elementwise(const Formula& formula, Operands operands, const kernels::FloatParameters& parameters = {});
 
 /// A function of one float tensor. The lambda takes a `Float4`, then one more for each of `parameters`.

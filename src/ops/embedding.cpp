@@ -8,7 +8,6 @@
 #include "ops/quantized_weight.h"
 #include "ops/selection.h"
 #include "ops/statistics.gen.h"
-#include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {

@@ -17,7 +17,6 @@ Dims strides_in(Order order, const Dims& shape) {
 }
 
 Order suggested_order(const Tensor& tensor) {
-  constexpr int kImageRank = 4;
   if ((tensor.dim() != kImageRank && tensor.dim() != kImageRank + 1) || tensor.numel() == 0) return Order::kPlanar;
 
   // From the channels outwards, each stride must clear the dimension before it. Ambiguous strides count as planar.
@@ -46,10 +45,8 @@ FeatureMap::FeatureMap(const Tensor& tensor, Order order) : order_(order) {
   Located source = locate(tensor);
   const Dims& shape = tensor.shape();
   const Dims strides = strides_in(order, shape);
-  bool is_ready = tensor.dtype() == DType::kFloat32;
-  for (int dim = 0; dim < shape.size(); ++dim) is_ready &= shape[dim] == 1 || source.strides[dim] == strides[dim];
 
-  if (is_ready) {
+  if (tensor.dtype() == DType::kFloat32 && same_strides(shape, source.strides, strides)) {
     data_ = source.as<float>();
     owner_ = std::move(source.owner);
     return;

@@ -6,6 +6,9 @@
 
 namespace torchlet::ops {
 
+/// [batch, channels, height, width].
+inline constexpr int kImageRank = 4;
+
 /// The order of a dense array: [batch, channels, positions], or [batch, positions, channels].
 enum class Order : uint8_t { kPlanar, kChannelsLast };
 

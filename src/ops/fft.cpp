@@ -9,9 +9,9 @@
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/fft.gen.h"
-#include "ops/join.gen.h"
 #include "ops/layout.h"
 #include "ops/padding.gen.h"
+#include "ops/rearrange.gen.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
@@ -104,13 +104,11 @@ Tensor along_many(Transform transform, const Tensor& self, const std::optional<D
   return movedim(contiguous(movedim(result, dims, innermost)), innermost, dims);
 }
 
-Tensor shift(const Tensor& self, const std::optional<Dims>& dims, int rounding) {
-  Tensor result = self;
-  for (const int64_t dim : dims.value_or(last_dims(self.dim()))) {
-    const int64_t middle = (self.size(dim) + rounding) / 2;
-    result = cat({slice(result, dim, middle), slice(result, dim, 0, middle)}, dim);
-  }
-  return result.is_same(self) ? clone(self) : result;
+Tensor roll_by_halves(const Tensor& self, const std::optional<Dims>& given_dims, int direction) {
+  const Dims dims = given_dims.value_or(last_dims(self.dim()));
+  Dims shifts;
+  for (const int64_t dim : dims) shifts.push_back(direction * (self.size(dim) / 2));
+  return roll(self, shifts, dims);
 }
 
 Tensor frequencies(const Tensor& cycles, int64_t n, double d, std::optional<DType> dtype) {
@@ -211,11 +209,11 @@ Tensor fft_ihfftn(const Tensor& self, const std::optional<Dims>& s, const std::o
 
 /// Moves the zero frequency to the middle.
 TORCHLET_OP("fftshift(Tensor self, int[1]? dim=None) -> Tensor", fft)
-Tensor fftshift(const Tensor& self, const std::optional<Dims>& dim) { return shift(self, dim, 1); }
+Tensor fftshift(const Tensor& self, const std::optional<Dims>& dim) { return roll_by_halves(self, dim, 1); }
 
 /// The inverse of `fftshift`.
 TORCHLET_OP("ifftshift(Tensor self, int[1]? dim=None) -> Tensor", fft)
-Tensor ifftshift(const Tensor& self, const std::optional<Dims>& dim) { return shift(self, dim, 0); }
+Tensor ifftshift(const Tensor& self, const std::optional<Dims>& dim) { return roll_by_halves(self, dim, -1); }
 
 /// The frequency of each bin of `fft`, for `n` samples that are `d` apart.
 TORCHLET_OP("fftfreq(int n, float d=1.0, *, $FACTORY) -> Tensor", fft)

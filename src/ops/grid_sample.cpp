@@ -13,8 +13,6 @@ namespace {
 using kernels::GridSampler;
 using kernels::kSpatialAxes;
 
-constexpr int kImageRank = 4;
-
 // The centre of element `index`, where the axis runs from -1 to 1.
 float grid_coordinate(int32_t index, int32_t size, bool align_corners) {
   return size > 1 ? static_cast<float>((2.0 * index + 1 - size) / (align_corners ? size - 1 : size)) : 0;

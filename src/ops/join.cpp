@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "kernels/block_copy.h"
+#include "ops/feature_map.h"
 #include "ops/join.gen.h"
 #include "ops/layout.h"
-#include "ops/memory_format.h"
 #include "ops/view.gen.h"
 
 namespace torchlet::ops {
@@ -17,9 +17,9 @@ bool is_placeholder(const Tensor& tensor) { return tensor.dim() == 1 && tensor.n
 
 // Explicit channels-last strides pass to the result if every input has them.
 Tensor empty_joined(TensorList tensors, const Tensor& model, const Dims& shape, DType dtype) {
-  const auto is_in_format = [](const Tensor& tensor) { return nearest_format(tensor) != "contiguous_format"; };
-  if (!model.is_contiguous() && std::ranges::all_of(tensors, is_in_format))
-    return empty_in_format(shape, dtype, nearest_format(model));
+  const auto looks_channels_last = [](const Tensor& tensor) { return suggested_order(tensor) == Order::kChannelsLast; };
+  if (!model.is_contiguous() && std::ranges::all_of(tensors, looks_channels_last))
+    return empty_feature_map(shape, Order::kChannelsLast, Order::kChannelsLast, dtype);
   return empty_stored_like(model, shape, dtype);
 }
 
@@ -57,9 +57,7 @@ Tensor fill_joined(Tensor result, TensorList tensors, int axis) {
 // `cat`, after adding leading dimensions to the tensors that have fewer than `rank`.
 Tensor cat_at_rank(TensorList tensors, int rank, int64_t dim) {
   Tensors raised(tensors.begin(), tensors.end());
-  for (Tensor& tensor : raised) {
-    while (tensor.dim() < rank) tensor = unsqueeze(tensor, 0);
-  }
+  for (Tensor& tensor : raised) tensor = with_least_rank(tensor, rank);
   return cat(raised, dim);
 }
 

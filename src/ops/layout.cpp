@@ -97,14 +97,14 @@ Dims strides_in_order_of(TensorList inputs, const Dims& shape) {
   return strides;
 }
 
-bool has_strides(const Tensor& tensor, const Dims& strides) {
-  for (int dim = 0; dim < tensor.dim(); ++dim) {
-    if (tensor.shape()[dim] != 1 && tensor.strides()[dim] != strides[dim]) return false;
+}  // namespace
+
+bool same_strides(const Dims& shape, const Dims& first, const Dims& second) {
+  for (int dim = 0; dim < shape.size(); ++dim) {
+    if (shape[dim] != 1 && first[dim] != second[dim]) return false;
   }
   return true;
 }
-
-}  // namespace
 
 Located locate(const Tensor& tensor) {
   Located located{{nullptr, tensor.dtype(), tensor.strides()}, {}};
@@ -181,7 +181,7 @@ Tensor empty_for(TensorList inputs, const Dims& shape, DType dtype) {
   if ((all_contiguous && model == nullptr) || shape.product() == 0) return Tensor::empty(shape, dtype);
 
   const Dims strides = all_contiguous ? contiguous_strides(shape) : strides_in_order_of(inputs, shape);
-  if (model != nullptr && model->covers_storage() && has_strides(*model, strides)) {
+  if (model != nullptr && model->covers_storage() && same_strides(shape, model->strides(), strides)) {
     const ChannelsLast& hidden = *hidden_order(*model);
     if (hidden.dtype == model->dtype()) {
       const Tensor result = empty_hidden(shape, dtype, hidden.channels, hidden.positions);

@@ -20,6 +20,9 @@ struct Located : kernels::Array {
   }
 };
 
+/// True if the two agree in every dimension that is not of size 1.
+bool same_strides(const Dims& shape, const Dims& first, const Dims& second);
+
 Located locate(const Tensor& tensor);
 /// With strides for `shape`, to which the tensor is known to broadcast.
 Located locate(const Tensor& tensor, const Dims& shape);

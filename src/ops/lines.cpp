@@ -9,13 +9,6 @@ namespace {
 
 uint32_t only(int64_t dim) { return 1U << static_cast<unsigned>(dim); }
 
-bool same_strides(const Dims& shape, const Dims& first, const Dims& second) {
-  for (int dim = 0; dim < shape.size(); ++dim) {
-    if (shape[dim] != 1 && first[dim] != second[dim]) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 uint32_t reduced_dims(const Tensor& tensor, const Dims& dim) {

@@ -1,4 +1,5 @@
 // Finding, reading and writing the elements where a mask is true.
+#include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/layout.h"
 #include "ops/masking.gen.h"
@@ -72,6 +73,16 @@ Tensor masked_select(const Tensor& self, const Tensor& mask) {
   check_dtype(mask, DType::kBool, "mask");
   const Tensors both = broadcast_tensors({self, mask});
   return read_slices({flatten(both[0]), {0}, {true_positions(both[1])}}, Negatives::kRefused);
+}
+
+/// Puts `value` where `mask` is true.
+TORCHLET_OP("masked_fill.Scalar(Tensor self, Tensor mask, Tensor value) -> Tensor", torch, method, method_)
+Tensor masked_fill(const Tensor& self, const Tensor& mask, const Operand& value) {
+  check_dtype(mask, DType::kBool, "mask");
+  TORCHLET_CHECK(
+      !value.tensor.defined() || value.tensor.dtype() != DType::kComplex64 || self.dtype() == DType::kComplex64,
+      "a complex value does not fit dtype {}", self.dtype());
+  return contiguous(where(mask, fill_(Tensor::empty({}, self.dtype()), value), self));
 }
 
 /// A copy in which the elements where `mask` is true are those of `source`, taken in order.

@@ -1,43 +1,30 @@
 #include "ops/memory_format.h"
 
-#include "ops/view.gen.h"
+#include "ops/feature_map.h"
 
 namespace torchlet::ops {
 namespace {
 
-int rank_of(std::string_view memory_format) { return memory_format == "channels_last" ? 4 : 5; }
-
-Dims channels_moved_last(Dims values) {
-  const int64_t channels = values[1];
-  values.erase(1);
-  values.push_back(channels);
-  return values;
-}
+int rank_of(std::string_view memory_format) { return memory_format == "channels_last" ? kImageRank : kImageRank + 1; }
 
 }  // namespace
 
 bool has_format(const Tensor& tensor, std::optional<std::string_view> memory_format) {
   if (!memory_format || !memory_format->starts_with("channels")) return tensor.is_contiguous();
+  const Dims& shape = tensor.shape();
   return tensor.dim() == rank_of(*memory_format) &&
-         torchlet::is_contiguous(channels_moved_last(tensor.shape()), channels_moved_last(tensor.strides()));
+         (tensor.numel() == 0 || same_strides(shape, tensor.strides(), strides_in(Order::kChannelsLast, shape)));
 }
 
 std::string_view nearest_format(const Tensor& tensor) {
-  if (tensor.is_contiguous() || (tensor.dim() != 4 && tensor.dim() != 5)) return "contiguous_format";
-  const Dims shape = channels_moved_last(tensor.shape());
-  const Dims strides = channels_moved_last(tensor.strides());
-  int64_t least = 1;
-  for (int dim = shape.size() - 1; dim >= 0; --dim) {
-    if (strides[dim] < least) return "contiguous_format";
-    least = strides[dim] * shape[dim];
-  }
-  return tensor.dim() == 4 ? "channels_last" : "channels_last_3d";
+  if (suggested_order(tensor) == Order::kPlanar) return "contiguous_format";
+  return tensor.dim() == kImageRank ? "channels_last" : "channels_last_3d";
 }
 
 Tensor empty_in_format(const Dims& shape, DType dtype, std::string_view memory_format) {
   TORCHLET_CHECK(shape.size() == rank_of(memory_format), "{} needs {} dimensions, got shape {}", memory_format,
                  rank_of(memory_format), shape);
-  return movedim(Tensor::empty(channels_moved_last(shape), dtype), {-1}, {1});
+  return empty_feature_map(shape, Order::kChannelsLast, Order::kChannelsLast, dtype);
 }
 
 }  // namespace torchlet::ops

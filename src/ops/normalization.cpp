@@ -8,6 +8,7 @@
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/normalization.gen.h"
+#include "ops/power.gen.h"
 #include "ops/resample.h"
 
 namespace torchlet::ops {

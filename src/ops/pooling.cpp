@@ -6,6 +6,7 @@
 #include "kernels/pooling.h"
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
+#include "ops/power.gen.h"
 #include "ops/random.gen.h"
 #include "ops/reduction.gen.h"
 #include "ops/resample.h"

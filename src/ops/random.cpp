@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ops/arithmetic.gen.h"
+#include "ops/clamping.gen.h"
 #include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"

@@ -3,8 +3,10 @@
 
 #include "kernels/reduce.h"
 #include "ops/arithmetic.gen.h"
+#include "ops/clamping.gen.h"
 #include "ops/comparison.gen.h"
 #include "ops/copy.gen.h"
+#include "ops/elementwise.h"
 #include "ops/lines.h"
 #include "ops/logic.gen.h"
 #include "ops/reduction.gen.h"
@@ -70,7 +72,7 @@ TensorPair in_dtype_of(const Tensor& self, const TensorPair& found) {
 }
 
 Tensor index_of_extreme(Fold fold, const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
-  TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
+  check_numeric(self.dtype());
   if (dim) return std::get<1>(extreme_and_index(fold, self, *dim, keepdim));
   return view(index_of_extreme(fold, flatten(self), 0, false), Dims::filled(keepdim ? self.dim() : 0, 1));
 }

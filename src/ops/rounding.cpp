@@ -16,7 +16,7 @@ using simd::Float4;
 
 // Integers are whole already.
 Tensor round_with(kernels::Loop loop, const Tensor& self) {
-  TORCHLET_CHECK(self.dtype() != DType::kBool, "needs numbers, got dtype bool");
+  check_numeric(self.dtype());
   return is_integral(self.dtype()) ? clone(self) : elementwise({.floats = loop}, {self});
 }
 
@@ -73,7 +73,7 @@ Float4 floored_quotient(Float4 a, Float4 b) {
 Tensor divide_with(Formula formula, const Operand& dividend, const Operand& divisor) {
   const std::array operands = {dividend, divisor};
   const DType dtype = promoted_dtype(operands);
-  TORCHLET_CHECK(dtype != DType::kBool, "needs numbers, got dtype bool");
+  check_numeric(dtype);
   formula.may_throw = is_integral(dtype);
   return elementwise(formula, {dividend, divisor});
 }

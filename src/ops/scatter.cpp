@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kNoAxis = -1;
 
-Tensor at_least_vector(const Tensor& tensor) { return tensor.dim() == 0 ? flatten(tensor) : tensor; }
+Tensor at_least_vector(const Tensor& tensor) { return with_least_rank(tensor, 1); }
 
 void check_fits(const Tensor& index, const Tensor& tensor, const char* name, int free_axis) {
   bool fits = index.dim() == tensor.dim();

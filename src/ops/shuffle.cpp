@@ -21,7 +21,6 @@ void check_image(const Tensor& self, int64_t factor) {
 }
 
 Tensor empty_image(const Tensor& self, const Dims& shape) {
-  constexpr int kImageRank = 4;
   constexpr int64_t kManyChannels = 8;
   if (self.dim() != kImageRank) return Tensor::empty(shape, self.dtype());
   const Order stored = std::min(shape[1], self.size(1)) >= kManyChannels ? stored_order(self) : Order::kPlanar;

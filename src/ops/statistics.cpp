@@ -2,9 +2,11 @@
 #include <cmath>
 
 #include "ops/arithmetic.gen.h"
+#include "ops/clamping.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/lines.h"
 #include "ops/logic.gen.h"
+#include "ops/power.gen.h"
 #include "ops/reduction.gen.h"
 #include "ops/reduction.h"
 #include "ops/statistics.gen.h"

@@ -76,16 +76,6 @@ Tensor log1p(const Tensor& self) {
   return map_as_floats(self, [](Float4 x) { return call_log1p(x); });
 }
 
-/// input raised to a power that is finite and not whole.
-TORCHLET_OP("fractional_power(Tensor self, float power) -> Tensor")
-Tensor fractional_power(const Tensor& self, double power) {
-  const auto raise = [](Float4 x, Float4 exponent) {
-    // Of the negative numbers, only infinity has such a power.
-    return simd::exp2(exponent * simd::log2(x == simd::constant<-simd::kInfinity>() ? -x : x));
-  };
-  return map_floats(self, raise, power);
-}
-
 /// log(exp(input) + exp(other)), without overflow.
 TORCHLET_OP("logaddexp(Tensor self, Tensor other) -> Tensor", torch, method)
 Tensor logaddexp(const Tensor& self, const Tensor& other) {

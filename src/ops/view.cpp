@@ -51,12 +51,15 @@ std::optional<Dims> strides_for(const Tensor& self, const Dims& shape) {
   return strides;
 }
 
+}  // namespace
+
+/// Makes `self` the given view of its own storage. To whatever was computed from it, that counts as a write.
+TORCHLET_OP("turn_into(Tensor(a!) self, Tensor view) -> Tensor(a!)")
 Tensor turn_into(const Tensor& self, const Tensor& view) {
   self.become(view);
+  self.storage().mark_written();
   return self;
 }
-
-}  // namespace
 
 /// The same elements in another shape, without copying. One size may be -1.
 TORCHLET_OP("view(Tensor(a) self, SymInt[] size) -> Tensor(a)", method)
@@ -147,6 +150,15 @@ Tensor unsqueeze(const Tensor& self, int64_t dim) {
 /// `unsqueeze`, changing this tensor's own shape.
 TORCHLET_OP("unsqueeze_(Tensor(a!) self, int dim) -> Tensor(a!)", method)
 Tensor unsqueeze_(const Tensor& self, int64_t dim) { return turn_into(self, unsqueeze(self, dim)); }
+
+/// Adds leading dimensions of size 1 until there are `rank`.
+TORCHLET_OP("atleast_1d(Tensor self, int rank=1) -> Tensor", aten)
+TORCHLET_OP("atleast_2d(Tensor self, int rank=2) -> Tensor", aten)
+Tensor with_least_rank(const Tensor& self, int64_t rank) {
+  Tensor result = self;
+  while (result.dim() < rank) result = unsqueeze(result, 0);
+  return result;
+}
 
 /// Puts the dimensions in the given order.
 TORCHLET_OP("permute(Tensor(a) self, int[] dims) -> Tensor(a)", torch, method)

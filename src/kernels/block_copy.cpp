@@ -30,7 +30,7 @@ void convert_dense_row(size_t count, const std::byte* source, ptrdiff_t /*step*/
                        ptrdiff_t /*step*/) {
   const auto* __restrict from = reinterpret_cast<const From*>(source);
   auto* __restrict to = reinterpret_cast<To*>(destination);
-  for (size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
+  for (size_t i = 0; i < count; ++i) to[i] = convert_element<To>(from[i]);
 }
 
 template <class Word>
@@ -61,8 +61,7 @@ template <class Word>
 // Copies `count` runs of `bytes` adjacent bytes.
 void copy_runs(size_t count, size_t bytes, const std::byte* source, ptrdiff_t source_step, std::byte* destination,
                ptrdiff_t destination_step) {
-  constexpr size_t kWorthLeavingWasm = 256;  // The engine runs `memory.copy` as a call into itself.
-  if (bytes >= kWorthLeavingWasm) {
+  if (bytes >= kLeastMemcpyBytes) {
     for (; count > 0; --count, source += source_step, destination += destination_step)
       std::memcpy(destination, source, bytes);
   } else if (bytes > 0) {
@@ -94,6 +93,7 @@ RowCopy choose_conversion(const Block& source, const Block& destination) {
     if (to == DType::kFloat32 && from == DType::kUInt8) return convert_dense_row<float, uint8_t>;
     if (to == DType::kFloat32 && from == DType::kInt32) return convert_dense_row<float, int32_t>;
     if (to == DType::kFloat32 && from == DType::kInt64) return convert_dense_row<float, int64_t>;
+    if (to == DType::kInt32 && from == DType::kFloat32) return convert_dense_row<int32_t, float>;
     if (to == DType::kBool && from == DType::kUInt8) return convert_dense_row<bool, uint8_t>;
     if (to == DType::kBool && from == DType::kInt32) return convert_dense_row<bool, int32_t>;
     if (to == DType::kBool && from == DType::kFloat32) return convert_dense_row<bool, float>;

@@ -6,6 +6,9 @@
 
 namespace torchlet::kernels {
 
+/// The engine runs `memcpy` as a call into itself, which costs more than a loop over fewer bytes than this.
+inline constexpr size_t kLeastMemcpyBytes = 256;
+
 /// A two-dimensional window on an array. Steps are in bytes, and one that goes backwards has wrapped around.
 struct Block {
   std::byte* data;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/block_copy.h"
 #include "kernels/simd.h"
 
 namespace torchlet::kernels {
@@ -46,7 +47,6 @@ template <class Move>
   }
 }
 
-// The engine runs `memory.copy` as a call into itself, which short runs cannot afford.
 [[clang::no_builtin("memcpy", "memmove")]] void copy_short_run(std::byte* to, const std::byte* from, size_t bytes) {
   size_t at = 0;
   for (; at + kVectorBytes <= bytes; at += kVectorBytes) wasm_v128_store(to + at, wasm_v128_load(from + at));
@@ -59,8 +59,7 @@ template <class Move>
 }
 
 void copy_run(std::byte* to, const std::byte* from, size_t bytes) {
-  constexpr size_t kLongRunBytes = 256;
-  if (bytes >= kLongRunBytes) {
+  if (bytes >= kLeastMemcpyBytes) {
     std::memcpy(to, from, bytes);
   } else {
     copy_short_run(to, from, bytes);

@@ -62,7 +62,7 @@ float exponentiate(float* row, size_t length, float largest, float scale) {
 
 }  // namespace
 
-Attention::Attention(const AttentionPlan& plan)
+[[clang::minsize]] Attention::Attention(const AttentionPlan& plan)
     : plan_(plan),
       random_(plan.seed),
       row_length_(whole_steps(plan.keys)),

@@ -58,6 +58,7 @@ class Attention {
   Random random_;
   /// The keys, rounded up to whole steps of the loops over a row.
   size_t row_length_;
+  /// [a tile's queries, `row_length_`]. A vector holds four keys' scores.
   Buffer scores_;
   Buffer staged_mask_;
   Buffer draws_;

@@ -22,9 +22,6 @@ struct Convolution {
   size_t pixels() const { return batch * count_windows(axes); }
 };
 
-/// How far into a window every `step`th tap along the width is, in each of several volumes that follow each other.
-Vector<size_t> find_taps(const WindowAxes& axes, size_t volumes, size_t step, size_t pixel_floats);
-
 /// How many pixels at each end of the input's lines are known to be zero.
 struct ZeroMargins {
   size_t before = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/convolution_windows.h"
 #include "kernels/parallel.h"
 
 namespace torchlet::kernels {

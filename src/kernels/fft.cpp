@@ -36,11 +36,12 @@ kiss_fft_cpx* for_kiss(Complex* values) { return reinterpret_cast<kiss_fft_cpx*>
 // multiplications by a chirp, it is a convolution, which any longer transform can compute.
 class Plan final : public Shared {
  public:
-  Plan(Kind kind, size_t length) : kind_(kind), length_(length) {
+  [[clang::minsize]] Plan(Kind kind, size_t length) : kind_(kind), length_(length) {
     const bool is_real = kind >= Kind::kRealForward;
     const bool is_direct = has_only_small_factors(length);
     size_ = is_direct ? length : std::bit_ceil((2 * length) - 1);
-    Buffer::check_size(static_cast<int64_t>(size_) * 4 * sizeof(Complex));
+    constexpr int64_t kMostBytesPerPoint = 4 * sizeof(Complex);  // KISS FFT counts its tables' bytes in 32 bits.
+    Buffer::check_size(size_ * kMostBytesPerPoint);
 
     const int inverse = is_direct && (kind == Kind::kInverse || kind == Kind::kRealInverse) ? 1 : 0;
     const auto lay_out = [&](void* memory, size_t bytes) {
@@ -84,7 +85,7 @@ class Plan final : public Shared {
     kiss_fft(tables_.data<kiss_fft_state>(), for_kiss(input), for_kiss(output));
   }
 
-  void make_chirp() {
+  [[clang::minsize]] void make_chirp() {
     chirp_and_filter_ = Buffer::of<Complex>(length_ + size_);
     const Buffer taps = Buffer::of<Complex>(size_);
     std::fill_n(taps.data<Complex>(), size_, 0);
@@ -106,9 +107,10 @@ class Plan final : public Shared {
   Buffer chirp_and_filter_;
 };
 
-Ref<Plan> plan_for(Kind kind, size_t length) {
+[[clang::minsize]] Ref<Plan> plan_for(Kind kind, size_t length) {
   constexpr size_t kLongestKept = size_t{1} << 16;
-  static std::array<Ref<Plan>, 8> plans;
+  constexpr size_t kPlansKept = 8;
+  static std::array<Ref<Plan>, kPlansKept> plans;
   static size_t oldest = 0;
   for (const Ref<Plan>& plan : plans) {
     if (plan && plan->is_for(kind, length)) return plan;

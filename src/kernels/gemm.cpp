@@ -27,7 +27,8 @@ bool is_cached(const PackedMatrix& matrix) {
 }
 
 // A tile whose weights come from memory. The processor fetches them ahead only if it has few streams to follow, so
-// rows that are too long to stay in the first-level cache are interleaved into one.
+// rows that are too long to stay in the first-level cache are interleaved into one, as [depth, row]. A vector
+// holds half a panel's columns.
 class LeadingTile {
  public:
   static constexpr size_t kLeastDepth = 512;

@@ -56,6 +56,7 @@ Float4 load_or(const float* values, size_t at, float absent) {
   return values != nullptr ? load(values + at) : simd::splat(absent);
 }
 
+// A vector holds four columns of one row.
 void measure_columns(const float* matrix, size_t rows, size_t columns, size_t stride, Moments* moments) {
   // Each block is summed about its own first row, so little cancels, and is merged in doubles about the very first.
   constexpr size_t kBlockRows = 64;

@@ -17,7 +17,7 @@ size_t count_results(const Convolution& convolution) {
   return convolution.batch * depth.input * height.input * width.input * convolution.output_channels;
 }
 
-[[gnu::noinline]] void fill_with_bias(const Convolution& convolution, const float* bias) {
+[[gnu::noinline, clang::minsize]] void fill_with_bias(const Convolution& convolution, const float* bias) {
   const size_t channels = convolution.output_channels;
   const size_t total = count_results(convolution);
   if (bias == nullptr) {
@@ -30,7 +30,8 @@ size_t count_results(const Convolution& convolution) {
   }
 }
 
-// Adds the patches, each [taps, channels], of `count` pixels to `channels` of the output's channels.
+// Adds the patches, each [taps, channels], of `count` pixels to `channels` of the output's channels. A vector holds
+// adjacent floats of one patch.
 [[gnu::noinline]] void add_patches(const Convolution& convolution, size_t first_pixel, size_t count,
                                    const float* patches, size_t first_channel, size_t channels, CoveredLine* lines) {
   const WindowAxis& width = convolution.axes[2];
@@ -68,8 +69,8 @@ using PatchMaker = const float* (*)(const Convolution& convolution, const Packed
                                     const float* pixels, size_t count, float* room);
 
 // `depth` is about how many multiply-adds make one float of a patch.
-void overlap_add(const Convolution& convolution, const PackedMatrix* filters, size_t groups, const float* bias,
-                 size_t depth, PatchMaker make) {
+[[clang::minsize]] void overlap_add(const Convolution& convolution, const PackedMatrix* filters, size_t groups,
+                                    const float* bias, size_t depth, PatchMaker make) {
   // A block is enough pixels to reuse the weights, and few enough for their patches to stay in cache.
   constexpr size_t kBlockFloats = size_t{8} << 10;
   constexpr size_t kLeastPixels = 32;

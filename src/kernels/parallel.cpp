@@ -14,7 +14,7 @@ size_t pool_threads = 1;
 // Null while a loop is being shared, which keeps the loops inside it on their own threads.
 TaskRunner pool_runner = nullptr;
 
-struct Loop {
+struct SharedLoop {
   RangeFunction function;
   const void* work;
   uint64_t count;
@@ -22,7 +22,7 @@ struct Loop {
 };
 
 void run_range(void* context, size_t thread, size_t range) {
-  const Loop& loop = *static_cast<const Loop*>(context);
+  const SharedLoop& loop = *static_cast<const SharedLoop*>(context);
   loop.function(loop.work, loop.count * range / loop.ranges, loop.count * (range + 1) / loop.ranges, thread);
 }
 
@@ -45,7 +45,7 @@ void share_ranges(size_t count, uint64_t item_cost, RangeFunction function, cons
 
   // Each thread gets as many ranges as the others.
   const size_t per_thread = std::min<uint64_t>(worthwhile / pool_threads, kRangesPerThread);
-  Loop loop{function, work, count, per_thread > 0 ? per_thread * pool_threads : static_cast<size_t>(worthwhile)};
+  SharedLoop loop{function, work, count, per_thread > 0 ? per_thread * pool_threads : static_cast<size_t>(worthwhile)};
   pool_runner = nullptr;
   runner(run_range, &loop, loop.ranges);
   pool_runner = runner;

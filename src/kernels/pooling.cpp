@@ -1,8 +1,6 @@
 #include "kernels/pooling.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "kernels/simd.h"
 #include "kernels/window.h"
@@ -87,15 +85,16 @@ class WindowWalk {
 
 }  // namespace
 
+// A vector holds four channels of one position.
 void pool_with_indices(const Pooling& pooling, const float* input, float* maxima, int64_t* indices) {
   const size_t channels = pooling.channels;
   for (WindowWalk walk(pooling); walk.advance(); maxima += channels, indices += channels) {
     for (size_t channel = 0; channel < channels; channel += kLanes) {
-      Float4 best = simd::splat(-std::numeric_limits<float>::infinity());
+      Float4 best = simd::splat(-simd::kInfinity);
       Int4 where = Int4{} + walk.first_position();
       for (const int32_t position : walk.positions()) {
         const Float4 values = simd::load(input + walk.offset(position) + channel);
-        const Int4 wins = (values > best) | (values != values);
+        const Int4 wins = (values > best) | simd::is_nan(values);
         best = wins ? values : best;
         where = wins ? Int4{} + position : where;
       }

@@ -12,14 +12,15 @@ using simd::Int4;
 using simd::kLanes;
 using simd::load;
 
-constexpr size_t kStep = quantized_row_bytes(1);
+// The floats that make one vector of bytes.
+constexpr size_t kBlock = simd::kVectorBytes;
 // The reciprocal of a smaller step would overflow.
 constexpr float kLeastStep = 0x1p-126F;
 
-// A row in whole steps, of which a short last one is a copy with zeros after it.
+// A row in whole blocks, of which a short last one is a copy with zeros after it.
 class PaddedRow {
  public:
-  PaddedRow(const float* row, size_t count) : row_(row), count_(count), whole_(count / kStep * kStep) {
+  PaddedRow(const float* row, size_t count) : row_(row), count_(count), whole_(count / kBlock * kBlock) {
     if (whole_ < count) std::copy(row + whole_, row + count, last_.data());
   }
 
@@ -33,8 +34,8 @@ class PaddedRow {
     Float4 least{};
     Float4 most{};
     Int4 has_nan{};
-    for (size_t at = 0; at < count_; at += kStep) {
-      const float* from = step_at(at);
+    for (size_t at = 0; at < count_; at += kBlock) {
+      const float* from = block_at(at);
       const std::array<Float4, 4> x = {load(from), load(from + kLanes), load(from + (2 * kLanes)),
                                        load(from + (3 * kLanes))};
       least = simd::at_most(least, simd::at_most(simd::at_most(x[0], x[1]), simd::at_most(x[2], x[3])));
@@ -50,8 +51,8 @@ class PaddedRow {
     const Float4 shift = simd::constant<0x1.8p23F>();
     const Int4 origin = simd::bits_of(shift) - quantization.zero_point;
     const Float4 factor = simd::splat(1 / quantization.step);
-    for (size_t at = 0; at < count_; at += kStep) {
-      const float* from = step_at(at);
+    for (size_t at = 0; at < count_; at += kBlock) {
+      const float* from = block_at(at);
       const auto whole = [&](size_t vector) {
         return simd::bits_of((load(from + (vector * kLanes)) * factor) + shift) - origin;
       };
@@ -61,12 +62,12 @@ class PaddedRow {
   }
 
  private:
-  const float* step_at(size_t at) const { return at < whole_ ? row_ + at : last_.data(); }
+  const float* block_at(size_t at) const { return at < whole_ ? row_ + at : last_.data(); }
 
   const float* row_;
   size_t count_;
   size_t whole_;
-  std::array<float, kStep> last_{};
+  std::array<float, kBlock> last_{};
 };
 
 [[gnu::noinline]] Quantization quantize(const float* row, size_t count, bool is_symmetric, int8_t* bytes) {

@@ -38,8 +38,11 @@ class QuantizedMatrix {
   float read_column(size_t column, int8_t* values) const;
 
  private:
+  /// The sums, the scales and the biases.
+  static constexpr size_t kPanelVectors = 3;
+
   static size_t panel_bytes_for(size_t depth) {
-    return (round_up(depth, kGroupDepth) * kPanelColumns) + (3 * kVectorBytes);
+    return (round_up(depth, kGroupDepth) * kPanelColumns) + (kPanelVectors * kVectorBytes);
   }
   int8_t* first_group(size_t column) const;
   float& scale_of(size_t column) const;

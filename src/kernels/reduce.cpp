@@ -17,7 +17,8 @@ using simd::kLanes;
 using simd::load;
 
 // Four accumulators hide the latency of an addition, and span one cache line.
-constexpr size_t kStrip = 4 * kLanes;
+constexpr size_t kStripVectors = 4;
+constexpr size_t kStrip = kStripVectors * kLanes;
 
 template <Fold kFold>
 struct Folder {
@@ -40,9 +41,9 @@ struct Folder {
   }
 
   // Folds `count` strips that are `step` apart.
-  TORCHLET_INLINE static std::array<Float4, 4> strips(const float* from, size_t count, size_t step) {
+  TORCHLET_INLINE static std::array<Float4, kStripVectors> strips(const float* from, size_t count, size_t step) {
     const Float4 start = simd::splat(identity());
-    std::array<Float4, 4> totals = {start, start, start, start};
+    std::array<Float4, kStripVectors> totals = {start, start, start, start};
     for (; count > 0; --count, from += step) {
 #pragma clang loop unroll(full)
       for (size_t i = 0; i < totals.size(); ++i) totals[i] = add(totals[i], load(from + (i * kLanes)));
@@ -50,6 +51,7 @@ struct Folder {
     return totals;
   }
 
+  // A vector holds adjacent elements of one row, and its lanes are merged at the end.
   static void rows(const Axis& axis, const float* row, float* output) {
     const size_t length = axis.length;
     for (const float* end = output + axis.outer; output < end; ++output, row += length) {
@@ -67,6 +69,7 @@ struct Folder {
   }
 
   // A band of rows at a time is folded in registers and merged into the output, so memory is read nearly in order.
+  // A vector holds four columns.
   static void columns(const Axis& axis, const float* input, float* output) {
     constexpr size_t kBand = 16;
     const size_t inner = axis.inner;
@@ -77,7 +80,7 @@ struct Folder {
         const size_t count = std::min(kBand, axis.length - row);
         size_t at = 0;
         for (; at + kStrip <= inner; at += kStrip) {
-          const std::array<Float4, 4> totals = strips(band + at, count, inner);
+          const std::array<Float4, kStripVectors> totals = strips(band + at, count, inner);
 #pragma clang loop unroll(full)
           for (size_t i = 0; i < totals.size(); ++i) {
             float* to = output + at + (i * kLanes);

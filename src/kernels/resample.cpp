@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "kernels/block_copy.h"
 #include "kernels/parallel.h"
+#include "kernels/parts.h"
 #include "kernels/simd.h"
 
 namespace torchlet::kernels {
@@ -33,7 +33,7 @@ template <Blend kBlend, size_t kVectors>
 TORCHLET_INLINE void combine_vectors(Terms terms, const float* input, float* output, size_t count) {
   std::array<Float4, kVectors> results;
   std::array<Int4, kVectors> saw_nan{};
-  results.fill(simd::splat(kBlend == Blend::kSum ? -0.0F : -std::numeric_limits<float>::infinity()));
+  results.fill(simd::splat(kBlend == Blend::kSum ? -0.0F : -simd::kInfinity));
   for (; terms.count > 0; --terms.count, input += terms.step, terms.weights += terms.weight_step) {
 #pragma unroll
     for (size_t vector = 0; vector < kVectors; ++vector) {
@@ -43,7 +43,7 @@ TORCHLET_INLINE void combine_vectors(Terms terms, const float* input, float* out
       } else {
         // Cheaper than WebAssembly's own maximum, which also keeps NaN.
         results[vector] = simd::at_least(results[vector], values);
-        saw_nan[vector] |= values != values;
+        saw_nan[vector] |= simd::is_nan(values);
       }
     }
   }
@@ -166,7 +166,7 @@ void resample(Blend blend, const ResampledAxis& axis, size_t outer, size_t inner
   // The axis is the innermost, so blocks of lines are transposed, to give each line a lane.
   constexpr size_t kCachedFloats = 4096;
   const size_t block = std::min(outer, std::max<size_t>(kCachedFloats / (axis.input + outputs) / kWide, 1) * kWide);
-  const size_t blocks = ((outer - 1) / block) + 1;
+  const size_t blocks = divide_up(outer, block);
   const size_t room = block * (axis.input + outputs);
   const Buffer buffer = Buffer::of<float>(static_cast<int64_t>(room) * (blocks > 1 ? thread_count() : 1));
   auto* scratch = buffer.data<float>();

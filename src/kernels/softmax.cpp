@@ -15,6 +15,7 @@ using simd::kLanes;
 using simd::load;
 
 // Stores `function(x, a, b)` for every element, where a and b are its line's items of `first` and `second`.
+// A vector goes along a row, or across four columns.
 template <class Function>
 TORCHLET_INLINE void map_lines(const Axis& axis, const float* input, const float* first, const float* second,
                                float* output, Function function) {

@@ -79,6 +79,7 @@ void widen_panel(const Panel& panel, Int4* pairs) {
   }
 }
 
+// Four rows at a time by a widened panel. A vector of sums holds four columns of one row.
 [[gnu::noinline]] void multiply_tiles(const Panel panel, const Int4* widened, size_t rows) {
   const size_t row_bytes = panel.product.row_bytes;
   const Int4* end = widened + panel.depth;

@@ -224,7 +224,7 @@ class Winograd {
 
 }  // namespace
 
-bool suits_winograd(const Convolution& convolution, size_t groups) {
+[[clang::minsize]] bool suits_winograd(const Convolution& convolution, size_t groups) {
   const auto& [depth, height, width] = convolution.axes;
   if (height.kernel != kTaps || width.kernel != kTaps || height.stride != 1 || width.stride != 1) return false;
 

@@ -12,12 +12,17 @@ import { is_plain_object } from './values.js';
 
 type Container = unknown[] | Map<unknown, unknown> | Set<unknown> | PackedSequence | Record<string, unknown>;
 
-const is_container = (value: unknown): value is Container =>
-  Array.isArray(value) ||
-  value instanceof Map ||
-  value instanceof Set ||
-  value instanceof PackedSequence ||
-  is_plain_object(value);
+// Not their subclasses, whose constructors a copy would need.
+const CONTAINERS = ['Array', 'Map', 'Set'];
+
+const is_container = (value: object): value is Container =>
+  is_plain_object(value) || value instanceof PackedSequence || CONTAINERS.includes(value.constructor.name);
+
+/** `Object.entries`, with the keys that are symbols. */
+function fields_of(value: object): [PropertyKey, unknown][] {
+  const fields: Record<PropertyKey, unknown> = { ...value };
+  return Reflect.ownKeys(fields).map((key) => [key, fields[key]]);
+}
 
 const is_bytes = (value: unknown): value is Uint8Array | ArrayBuffer =>
   value instanceof ArrayBuffer || (ArrayBuffer.isView(value) && !(value instanceof DataView));
@@ -51,11 +56,11 @@ function survey(value: unknown, path: string, found: Set<unknown>): void {
     refuse(path, `an instance of ${value.constructor.name}`);
   }
   if (value instanceof Map || value instanceof Set) survey([...value], path, found);
-  for (const [key, item] of Object.entries(value)) survey(item, `${path}.${key}`, found);
+  for (const [key, item] of fields_of(value)) survey(item, `${path}.${String(key)}`, found);
 }
 
 function copy_fields(original: object, copy: object, copies: Map<unknown, unknown>): void {
-  for (const [key, item] of Object.entries(original)) {
+  for (const [key, item] of fields_of(original)) {
     Object.defineProperty(copy, key, {
       value: copy_of(item, copies),
       writable: true,

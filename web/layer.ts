@@ -5,7 +5,7 @@ import { run_built_in } from './forward.js';
 import * as host from './generated/host.js';
 import { define_method } from './members.js';
 import { construct_around, Module, name_built_in } from './module.js';
-import { handle_of, SlotKind } from './module_state.js';
+import { handle_of, SETTINGS, SlotKind } from './module_state.js';
 import { Options, type OptionsClass, options_from } from './options.js';
 import { Parameter } from './parameter.js';
 import { children_of, is_module, mirror, register, sync } from './slots.js';
@@ -40,15 +40,16 @@ function values_of(options: unknown, expected: OptionsClass, owner: string): Rec
 
 /** Defines `accessor()` and `accessor(options)`, and a property for each field. */
 function define_option_set(layer_class: LayerClass, accessor: string, options_class: OptionsClass): void {
-  define_method(layer_class.prototype as object, accessor, function (this: Layer, ...replacement: unknown[]):
-    Options | undefined {
+  const prototype = layer_class.prototype as Layer;
+  prototype[SETTINGS] = [...prototype[SETTINGS], ...options_class.fields];
+  define_method(prototype, accessor, function (this: Layer, ...replacement: unknown[]): Options | undefined {
     if (replacement.length === 0) return options_from(options_class, { module: this, accessor });
     host._set_options(this, accessor, values_of(replacement[0], options_class, host._name(this)));
     return undefined;
   });
 
   for (const field of options_class.fields) {
-    Object.defineProperty(layer_class.prototype, field, {
+    Object.defineProperty(prototype, field, {
       configurable: true,
       get(this: Layer): unknown {
         return host._get_options(this, accessor)[field];

@@ -4,7 +4,7 @@ import { dispose_module } from './disposal.js';
 import { add_hook, adopt_users_class, type RemovableHandle } from './forward.js';
 import * as host from './generated/host.js';
 import { define_method, guard_method } from './members.js';
-import { attach_state, built_in_classes, type ModuleState, SlotKind, STATE } from './module_state.js';
+import { attach_state, built_in_classes, type ModuleState, SETTINGS, SlotKind, STATE } from './module_state.js';
 import { check_argument, FUNCTION } from './named_arguments.js';
 import { Buffer, is_persistent, Parameter } from './parameter.js';
 import type { LoadOptions } from './reading.js';
@@ -70,6 +70,8 @@ export interface Module {
 export class Module {
   /** @internal */
   declare [STATE]: ModuleState;
+  /** @internal */
+  declare [SETTINGS]: string[];
 
   constructor() {
     const handle = incoming || host._create_module('Module');
@@ -289,6 +291,7 @@ export function name_built_in(name: string, built_in: { prototype: object }): vo
 }
 
 name_built_in('Module', Module);
+Module.prototype[SETTINGS] = ['training'];
 define_method(Module.prototype, DISPOSE, function (this: Module): void {
   dispose_module(this);
 });

@@ -5,6 +5,9 @@ import type { Tensor } from './tensor.js';
 
 export const STATE = Symbol('module state');
 
+/** On a class's prototype, the properties whose values C++ holds: `training`, and a layer's options. */
+export const SETTINGS = Symbol('settings');
+
 export interface Stateful {
   [STATE]: ModuleState;
 }

@@ -1,7 +1,7 @@
 // Keeps a module's properties and its C++ slots in step.
 import * as host from './generated/host.js';
 import type { Module } from './module.js';
-import { handle_of, type Slot, SlotKind, STATE } from './module_state.js';
+import { handle_of, SETTINGS, type Slot, SlotKind, STATE } from './module_state.js';
 import { Buffer, Parameter, transient_buffers } from './parameter.js';
 import { fetch_as, Tensor } from './tensor.js';
 import { shown } from './values.js';
@@ -145,12 +145,21 @@ function follow_field(module: Module, name: string, slot: Slot): void {
   }
 }
 
+/** A field's definition passes over the property's setter, so this assigns it as Python would have. */
+function move_to_setting(module: Module, name: string): void {
+  const value = (module as unknown as Fields)[name];
+  if (module[STATE].slots.has(name) || is_module(value)) return;
+  if (value !== undefined) Reflect.set(Object.getPrototypeOf(module) as object, name, value, module);
+  Reflect.deleteProperty(module, name);
+}
+
 /** Registers the fields of one module that hold a module, a `Parameter` or a `Buffer`. */
 export function sync_fields(module: Module): void {
   const state = module[STATE];
   const { slots } = state;
   const fields = module as unknown as Fields;
   const keys = Object.keys(module);
+  for (const key of keys) if (module[SETTINGS].includes(key)) move_to_setting(module, key);
   state.has_fields ||= keys.some((key) => fields[key] instanceof Tensor || is_module(fields[key]) || slots.has(key));
   if (!state.has_fields || state.handle === 0) return;
 

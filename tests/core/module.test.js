@@ -188,6 +188,17 @@ describe('initial weights', () => {
 });
 
 describe('clone', () => {
+  test('copies a field whose key is a symbol, and refuses a subclass of Map', () => {
+    const [model, key] = [new Block(), Symbol('key')];
+    model[key] = [torch.ones(1)];
+    const copy = model.clone();
+    model[key][0].zero_();
+    expect(copy[key][0].item()).toBe(1);
+
+    model.words = new (class Vocabulary extends Map {})();
+    expect(() => model.clone()).toThrow(/'Block.words', which is an instance of Vocabulary/);
+  });
+
   test('is equal, independent, and keeps classes, ties and fields', () => {
     const model = new nn.Sequential(new Block(), new nn.GELU('tanh')).train();
     const [block] = model;
@@ -251,6 +262,16 @@ describe('a subclass of a built-in follows its fields', () => {
     expect(steps.forward(input()).tolist()).toEqual([-1, 1]);
     delete steps.second;
     expect([steps.length, steps.forward(input()).tolist()]).toEqual([1, [-1, 2]]);
+  });
+
+  test('when one has the name of an option, or of the mode', () => {
+    class Strided extends nn.Conv1d {
+      stride = 2;
+      training = true;
+    }
+    const layer = new Strided(1, 1, 1);
+    expect([layer.forward(torch.ones(1, 4)).shape, layer.options().stride()]).toEqual([[1, 2], [2]]);
+    expect([layer.is_training(), layer.eval().training]).toEqual([true, false]);
   });
 
   test('and so does a plain container that is given one', () => {

@@ -125,7 +125,7 @@ export abstract class Dictionary<Item> extends Module implements Iterable<string
 
   /** Removes every item. */
   clear(): void {
-    for (const key of keys_of(this)) remove_item(this, key);
+    for (const key of keys_of(this).reverse()) remove_item(this, key);
   }
 
   /** Adds or replaces several items. */

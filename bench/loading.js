@@ -8,10 +8,10 @@ import { fileURLToPath } from 'node:url';
 import { BUILD, build_package } from '../scripts/build.js';
 import { NODE_FLAGS } from '../scripts/engines.js';
 import { pytorch_python } from '../scripts/pytorch/pythons.js';
-import { ROOT, run } from '../scripts/run.js';
+import { run } from '../scripts/run.js';
 
 /**
- * As in loading.py: how many square Linear layers, and how wide.
+ * How many square Linear layers each has, and how wide they are.
  * @type {Record<string, [layers: number, width: number]>}
  */
 const MODELS = { large: [100, 1000], 1000: [500, 8], 10000: [5000, 8] };
@@ -101,7 +101,9 @@ if (mode === '--trial') {
   console.log(JSON.stringify(source === 'copy' ? time_plain_copy(file) : await time_load(file, source)));
 } else {
   if (mode !== '--no-build') await build_package();
-  if (!existsSync(join(FOLDER, '10000.pt'))) run(pytorch_python(), [join(ROOT, 'bench', 'loading.py'), FOLDER]);
+  if (!existsSync(join(FOLDER, '10000.pt'))) {
+    run(pytorch_python(), ['bench/loading.py', FOLDER, JSON.stringify(MODELS)]);
+  }
   report_large_file();
   report_many_tensors();
 }

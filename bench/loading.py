@@ -1,18 +1,19 @@
-"""Writes the files that loading.js times into the folder that it is given."""
+"""Writes the files that loading.js times.
 
+Usage: loading.py FOLDER MODELS. MODELS is JSON: by name, how many square Linear layers, and how wide.
+"""
+
+import json
 import pathlib
 import sys
 
 import safetensors.torch
 import torch
 
-# As in loading.js: each model is a Sequential of square Linear layers, given as how many and how wide.
-MODELS = {"large": (100, 1000), "1000": (500, 8), "10000": (5000, 8)}
 
-
-def main(folder: pathlib.Path) -> None:
+def main(folder: pathlib.Path, models: dict[str, list[int]]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, (layers, width) in MODELS.items():
+    for name, (layers, width) in models.items():
         state = torch.nn.Sequential(*(torch.nn.Linear(width, width) for _ in range(layers))).state_dict()
         safetensors.torch.save_file(state, folder / f"{name}.safetensors")
         for suffix, has_crc in [(".no-crc.pt", False), (".pt", True)]:
@@ -21,4 +22,4 @@ def main(folder: pathlib.Path) -> None:
 
 
 if __name__ == "__main__":
-    main(pathlib.Path(sys.argv[1]))
+    main(pathlib.Path(sys.argv[1]), json.loads(sys.argv[2]))

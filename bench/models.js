@@ -5,6 +5,7 @@ import { Dtln, FRAME, HOP } from '../examples/dtln/model.ts';
 import { Gtcrn } from '../examples/gtcrn/model.ts';
 import { SileroVad } from '../examples/silero-vad/model.ts';
 import { onnx_contender, onnx_tensor, open_session } from './onnx.js';
+import { STEPS } from './published.js';
 import { module_contender, to_data, to_tensor } from './torchlet.js';
 
 /**
@@ -75,7 +76,8 @@ export async function dtln_in_onnx(read, reference) {
 export const MODELS = {
   async 'silero-vad, one step'(read) {
     const reference = await reference_of(read, 'silero-vad');
-    const [input, initial] = [to_data(reference['mid.input']), to_data(reference['mid.state_in'])];
+    const { onnx_file, keys } = STEPS['silero-vad'];
+    const [input, initial] = keys.map((key) => to_data(reference[key]));
     const model = new SileroVad();
     await model.load(await read('silero-vad/silero_vad_weights.jit'), { prefix: '_model.' });
 
@@ -85,7 +87,7 @@ export const MODELS = {
       state = next;
       return probability.data();
     };
-    const onnx = await onnx_contender(await read('silero-vad/silero_vad_openvino_16k.onnx'), [input, initial], true);
+    const onnx = await onnx_contender(await read(`silero-vad/${onnx_file}`), [input, initial], true);
     return { target: 4, ours: { run, release: () => model.dispose() }, onnx: [onnx] };
   },
 
@@ -106,7 +108,7 @@ export const MODELS = {
     const model = new Gtcrn();
     await model.load(await read('gtcrn/model_trained_on_dns3.tar'));
 
-    const onnx = await onnx_contender(await read('gtcrn/gtcrn_simple.onnx'), [input, ...caches], true);
+    const onnx = await onnx_contender(await read(`gtcrn/${STEPS.gtcrn.onnx_file}`), [input, ...caches], true);
     return { target: 3, ours: module_contender(model, [input]), onnx: [onnx] };
   },
 };

@@ -1,4 +1,5 @@
 // The most that this engine and processor can do: a wasm loop of nothing but independent multiply-adds.
+import { leb128 } from '../scripts/leb128.js';
 
 const ACCUMULATORS = 12;
 const FLOPS_EACH = 8;
@@ -7,8 +8,6 @@ const [I32, V128, NO_RESULT, FUNCTION_TYPE] = [0x7f, 0x7b, 0x40, 0x60];
 const [LOOP, END, BRANCH_IF, GET, SET, TEE, I32_CONST, I32_SUB] = [0x03, 0x0b, 0x0d, 0x20, 0x21, 0x22, 0x41, 0x6b];
 const SECTIONS = { type: 1, function: 3, export: 7, code: 10 };
 
-/** @param {number} number */
-const leb128 = (number) => (number < 128 ? [number] : [(number & 127) | 128, number >> 7]);
 /** @param {number[]} bytes */
 const sized = (bytes) => [...leb128(bytes.length), ...bytes];
 const [SPLAT, EXTRACT_LANE, ADD, MULTIPLY, MULTIPLY_ADD] = [17, 27, 228, 230, 261].map((op) => [0xfd, ...leb128(op)]);

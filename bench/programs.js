@@ -5,7 +5,7 @@ import { MiniLM } from '../examples/minilm/model.ts';
 import { ResNet18 } from '../examples/resnet18/model.ts';
 import { dtln_frames, dtln_in_onnx, reference_of } from './models.js';
 import { onnx_contender } from './onnx.js';
-import { PUBLISHED_ROWS } from './published.js';
+import { PUBLISHED_ROWS, STEPS } from './published.js';
 import { module_contender, to_data, to_tensor } from './torchlet.js';
 
 /**
@@ -36,12 +36,13 @@ function streaming(file, next_input, initial) {
 
 /**
  * @param {Read} read
- * @param {string} model
- * @param {string} onnx_file
- * @param {Data[]} inputs
+ * @param {keyof STEPS} model
  * @returns {Promise<Match>}
  */
-async function one_step(read, model, onnx_file, inputs) {
+async function one_step(read, model) {
+  const { onnx_file, keys } = STEPS[model];
+  const reference = await reference_of(read, model);
+  const inputs = keys.map((key) => to_data(reference[key]));
   const ours = streaming(await read(`${model}/${model}.pt2`), () => inputs[0], inputs.slice(1));
   const onnx = await onnx_contender(await read(`${model}/${onnx_file}`), inputs, true);
   return { target: STREAMING_TARGET, ours, onnx: [onnx] };
@@ -49,11 +50,7 @@ async function one_step(read, model, onnx_file, inputs) {
 
 /** @type {Record<string, (read: Read, read_any: Read) => Promise<Match>>} The first reads in the models' folder. */
 export const RECURRENT_PROGRAMS = {
-  async 'silero-vad.pt2, one step'(read) {
-    const reference = await reference_of(read, 'silero-vad');
-    const inputs = ['mid.input', 'mid.state_in'].map((key) => to_data(reference[key]));
-    return one_step(read, 'silero-vad', 'silero_vad_openvino_16k.onnx', inputs);
-  },
+  'silero-vad.pt2, one step': (read) => one_step(read, 'silero-vad'),
 
   async 'dtln.pt2, one step'(read) {
     const reference = await reference_of(read, 'dtln');
@@ -65,12 +62,7 @@ export const RECURRENT_PROGRAMS = {
     return { target: STREAMING_TARGET, ours, onnx: [await dtln_in_onnx(read, reference)] };
   },
 
-  async 'gtcrn.pt2, one step'(read) {
-    const reference = await reference_of(read, 'gtcrn');
-    const keys = ['mid.mix', 'mid.conv_cache_in', 'mid.tra_cache_in', 'mid.inter_cache_in'];
-    const inputs = keys.map((key) => to_data(reference[key]));
-    return one_step(read, 'gtcrn', 'gtcrn_simple.onnx', inputs);
-  },
+  'gtcrn.pt2, one step': (read) => one_step(read, 'gtcrn'),
 
   async 'g2p-en.pt2, 12 words'(read, read_any) {
     const inputs = [(await reference_of(read, 'g2p-en')).ids, torch.zeros(1, 12, 256)].map(to_data);

@@ -1,3 +1,5 @@
+// The published models that the benchmark runs.
+
 /**
  * The rows for the models in `tests/models/export.py`. `call` picks among a recipe's inputs, and `port` names a
  * TypeScript twin to time in place of the program. With `is_int8`, both sides are quantized.
@@ -24,4 +26,13 @@ export const PUBLISHED_ROWS = {
   'Whisper tiny encoder, 30 seconds': { model: 'whisper-tiny-encoder' },
   'Whisper tiny decoder, 4 tokens': { model: 'whisper-tiny-decoder' },
   'DINOv2 small': { model: 'dinov2-small' },
+};
+
+/** The streaming models whose authors publish one ONNX file: its name, and its inputs' keys in the reference file. */
+export const STEPS = {
+  'silero-vad': { onnx_file: 'silero_vad_openvino_16k.onnx', keys: ['mid.input', 'mid.state_in'] },
+  gtcrn: {
+    onnx_file: 'gtcrn_simple.onnx',
+    keys: ['mid.mix', 'mid.conv_cache_in', 'mid.tra_cache_in', 'mid.inter_cache_in'],
+  },
 };

@@ -1,6 +1,7 @@
 // Runs the benchmark in whichever engine loads it.
 import * as torch from 'torchlet';
 
+import { check_agreement, find_angle } from './agreement.js';
 import { MODELS } from './models.js';
 import { start_onnx } from './onnx.js';
 import { published_match, RECURRENT_PROGRAMS } from './programs.js';
@@ -8,7 +9,7 @@ import { int8_match, time_against_limit } from './products.js';
 import { load_row } from './rows.js';
 import { play_sweep } from './sweep/play.js';
 import { start_tfjs, tfjs_small_op } from './tfjs.js';
-import { check_agreement, find_angle, let_pools_settle, time_interleaved } from './timing.js';
+import { let_pools_settle, time_interleaved } from './timing.js';
 
 /**
  * @typedef {object} Plan

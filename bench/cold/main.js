@@ -1,14 +1,15 @@
 // The rows of `npm run bench` that need a new process for each trial: the time to a first result, and peak memory.
 import { join, resolve } from 'node:path';
 
-import { build } from 'esbuild';
 import * as torch from 'torchlet';
 
 import { BUILD } from '../../scripts/build.js';
 import { find_chromium } from '../../scripts/engines.js';
 import { EXPORTS } from '../../scripts/pytorch/exports.js';
 import { ROOT } from '../../scripts/run.js';
-import { check_agreement } from '../timing.js';
+import { check_agreement } from '../agreement.js';
+import { bundle_for_engines } from '../bundle.js';
+import { print_cells, print_titles, verdict_cells } from '../table.js';
 import { CAN_READ_MEMORY, ENGINES } from './engines.js';
 import { PUBLISHED_MODELS, SILERO_MODELS, STREAMING_MODELS } from './models.js';
 
@@ -39,15 +40,6 @@ const ROWS = [
   ...rows_of('Memory: {}, MB', MEMORY, CAN_READ_MEMORY ? PUBLISHED_MODELS : {}),
 ];
 
-async function bundle_sides() {
-  const entryPoints = SIDES.map((side) => join(ROOT, 'bench', 'cold', `${side}.js`));
-  const shared = { entryPoints, bundle: true, minify: true };
-  await build({ ...shared, format: 'esm', outdir: join(OUTPUT, 'node'), packages: 'external', platform: 'node' });
-  // As in an app, each library's JavaScript is bundled with the code that uses it.
-  const alias = { 'onnxruntime-web': 'onnxruntime-web/wasm' };
-  await build({ ...shared, format: 'esm', outdir: join(OUTPUT, 'browser'), alias });
-}
-
 /**
  * Each side's best round. They take turns, so that both see the same machine.
  * @param {Row} row
@@ -69,15 +61,17 @@ async function play({ name, measure, model }, engine) {
 }
 
 await torch.init();
-await bundle_sides();
+await bundle_for_engines(OUTPUT, {
+  entryPoints: SIDES.map((side) => join(ROOT, 'bench', 'cold', `${side}.js`)),
+  minify: true,
+});
 for (const kind of engines.filter((name) => name === 'node' || find_chromium())) {
   const engine = await ENGINES[kind](FOLDERS);
   console.log(`\n${kind === 'node' ? `Node ${process.versions.node}` : 'Chromium'}, a new process for each trial\n`);
-  console.log('| Work | Torchlet | ORT | Multiple | Target |\n| --- | --: | --: | --: | --- |');
+  print_titles(['Work', 'Torchlet', 'ORT', 'Multiple', 'Target'], ['Work', 'Target']);
   for (const row of ROWS.filter(({ name }) => new RegExp(pattern, 'i').test(name))) {
     const { ours, onnx } = await play(row, engine);
-    const verdict = `${row.measure.target}${onnx / ours < row.measure.target ? ', missed' : ''}`;
-    console.log(`| ${row.name} | ${ours.toFixed(1)} | ${onnx.toFixed(1)} | ${(onnx / ours).toFixed(2)} | ${verdict} |`);
+    print_cells(row.name, ours.toFixed(1), onnx.toFixed(1), ...verdict_cells(onnx / ours, row.measure.target));
   }
   await engine.close?.();
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import * as torch from 'torchlet';
 
 import { export_model } from '../../scripts/pytorch/exports.js';
-import { PUBLISHED_ROWS } from '../published.js';
+import { PUBLISHED_ROWS, STEPS } from '../published.js';
 
 /**
  * @typedef {import('./trial.js').Part} Part
@@ -21,15 +21,14 @@ const to_input = (tensor) => ({
 /** @param {string[]} path */
 const load_tensors = async (...path) => /** @type {Record<string, torch.Tensor>} */ (await torch.load(join(...path)));
 
-/** @type {(model: string, ours: string, onnx: string, keys: string[]) => Model} */
-const streaming = (model, ours, onnx, keys) => async (folder) => {
+/** @type {(model: keyof STEPS, our_file: string) => Model} */
+const streaming = (model, our_file) => async (folder) => {
+  const { onnx_file, keys } = STEPS[model];
   const reference = await load_tensors(folder, model, 'reference.safetensors');
   const inputs = keys.map((key) => to_input(reference[key]));
-  return { ours: [{ file: `models/${model}/${ours}`, inputs }], onnx: [{ file: `models/${model}/${onnx}`, inputs }] };
+  const [ours, onnx] = [our_file, onnx_file].map((file) => [{ file: `models/${model}/${file}`, inputs }]);
+  return { ours, onnx };
 };
-
-/** @param {string} file */
-const silero = (file) => streaming('silero-vad', file, 'silero_vad_openvino_16k.onnx', ['mid.input', 'mid.state_in']);
 
 /** @type {Model} Its ONNX files are two halves, which leave the FFTs out and take four states each. */
 async function dtln(folder) {
@@ -60,17 +59,15 @@ async function published({ model, call = 0 }) {
 
 /** @type {Record<string, Model>} */
 export const SILERO_MODELS = {
-  'silero-vad': silero('silero_vad_weights.jit'),
-  'silero-vad.pt2': silero('silero-vad.pt2'),
+  'silero-vad': streaming('silero-vad', 'silero_vad_weights.jit'),
+  'silero-vad.pt2': streaming('silero-vad', 'silero-vad.pt2'),
 };
-
-const GTCRN_INPUTS = ['mid.mix', 'mid.conv_cache_in', 'mid.tra_cache_in', 'mid.inter_cache_in'];
 
 /** @type {Record<string, Model>} */
 export const STREAMING_MODELS = {
   ...SILERO_MODELS,
   'dtln.pt2': dtln,
-  'gtcrn.pt2': streaming('gtcrn', 'gtcrn.pt2', 'gtcrn_simple.onnx', GTCRN_INPUTS),
+  'gtcrn.pt2': streaming('gtcrn', 'gtcrn.pt2'),
 };
 
 /** @type {Record<string, Model>} */

@@ -2,9 +2,7 @@
 import * as torch from 'torchlet';
 
 import { SileroVad } from '../../examples/silero-vad/model.ts';
-
-/** @type {(output: any) => torch.Tensor} */
-const first_tensor = (output) => (output instanceof torch.Tensor ? output : first_tensor(Object.values(output)[0]));
+import { first_tensor, to_tensor } from '../torchlet.js';
 
 /**
  * A .pt2 file's program, or else the port of silero-vad.
@@ -22,8 +20,5 @@ async function load_model(file) {
 export async function open([{ file, inputs }], { simd, packages }) {
   await torch.init({ simd, wasm: packages && `/dist/torchlet-${simd}.wasm` });
   const model = await load_model(file);
-  return () => {
-    const tensors = inputs.map(({ values, shape }) => torch.tensor(values, { shape }));
-    return first_tensor(model.forward(...tensors)).data();
-  };
+  return () => first_tensor(model.forward(...inputs.map(to_tensor))).data();
 }

@@ -1,6 +1,8 @@
 // Keeps a sweep's outcomes in a file, so that it can be timed in pieces, and sums them up.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 
+import { print_cells, print_titles } from '../table.js';
+
 /**
  * @typedef {import('./play.js').Outcome} Outcome
  * @typedef {Outcome & { times: number[] }} Timed
@@ -18,8 +20,6 @@ const is_timed = (outcome) => outcome.times !== undefined;
 const family_of = ({ label }) => label.split(':')[0];
 /** @param {number[]} values */
 const geometric_mean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-/** @param {(string | number)[]} cells */
-const print_cells = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 /**
  * @param {string} name
@@ -73,13 +73,13 @@ export class Ledger {
   print(labels) {
     const outcomes = this.#among(labels);
     const timed = outcomes.filter(is_timed).sort((a, b) => lower_multiple(a) - lower_multiple(b));
-    console.log('| Eager | .pt2 | ORT, µs | Worst rows |\n| --: | --: | --: | --- |');
+    print_titles(['Eager', '.pt2', 'ORT, µs', 'Worst rows'], ['Worst rows']);
     for (const row of timed.slice(0, WORST_SHOWN)) {
       print_cells(...multiples(row).map((multiple) => multiple.toFixed(2)), row.times[2].toFixed(0), row.label);
     }
 
-    console.log('\n| Family | Rows | Eager | .pt2 | Below 1 | Below 0.9 | Worst |');
-    print_cells('---', ...Array(6).fill('--:'));
+    console.log('');
+    print_titles(['Family', 'Rows', 'Eager', '.pt2', 'Below 1', 'Below 0.9', 'Worst'], ['Family']);
     for (const family of new Set(outcomes.filter(is_timed).map(family_of))) {
       print_family(
         family,

@@ -1,6 +1,7 @@
 // Checks and times the sweep's rows, in whichever engine loads it.
+import { find_difference } from '../agreement.js';
 import { load_row } from '../rows.js';
-import { find_difference, time_interleaved } from '../timing.js';
+import { time_interleaved } from '../timing.js';
 
 /**
  * @typedef {object} Outcome

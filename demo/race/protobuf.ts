@@ -1,4 +1,5 @@
 // Writes as much of Protocol Buffers as an ONNX file needs.
+import { leb128 } from '../../scripts/leb128.js';
 
 /** A number is a whole one that is not negative, an array repeats its field, and an object is a nested message. */
 type Value = number | string | Uint8Array | Message;
@@ -10,13 +11,11 @@ export interface Message {
 const VARINT = 0;
 const LENGTH_DELIMITED = 2;
 
-const varint = (value: number): number[] => (value < 128 ? [value] : [(value % 128) + 128, ...varint(value >>> 7)]);
-
 function field_parts(field: number, value: Value): ArrayLike<number>[] {
-  if (typeof value === 'number') return [varint(8 * field + VARINT), varint(value)];
+  if (typeof value === 'number') return [leb128(8 * field + VARINT), leb128(value)];
   const bytes =
     typeof value === 'string' ? new TextEncoder().encode(value) : value instanceof Uint8Array ? value : encode(value);
-  return [varint(8 * field + LENGTH_DELIMITED), varint(bytes.length), bytes];
+  return [leb128(8 * field + LENGTH_DELIMITED), leb128(bytes.length), bytes];
 }
 
 export function encode(message: Message): Uint8Array {

@@ -3,9 +3,10 @@ import * as ort from 'onnxruntime-web';
 import * as torch from 'torchlet';
 import type { nn, Tensor } from 'torchlet';
 
+import { check_agreement } from '../../bench/agreement.js';
 import type { Data } from '../../bench/inputs.js';
 import { onnx_contender, start_onnx } from '../../bench/onnx.js';
-import { check_agreement, type Contender, time_interleaved } from '../../bench/timing.js';
+import { type Contender, time_interleaved } from '../../bench/timing.js';
 import { module_contender, to_data, to_tensor } from '../../bench/torchlet.js';
 import { answer_calls } from '../ui/worker_calls.ts';
 import { HEATS } from './heats.ts';

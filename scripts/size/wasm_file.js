@@ -1,4 +1,5 @@
-// Reads the parts of a wasm file that decide its size.
+// Reads the parts of a wasm file that decide its size, and renames its functions.
+import { leb128 } from '../leb128.js';
 
 const HEADER_BYTES = 8;
 export const SECTION = { custom: 0, code: 10, data: 11 };
@@ -64,8 +65,7 @@ export function read_functions(file) {
 }
 
 /** @type {(value: number) => Buffer} */
-const number = (value) =>
-  value < 128 ? Buffer.of(value) : Buffer.concat([Buffer.of((value & 127) | 128), number(value >>> 7)]);
+const number = (value) => Buffer.from(leb128(value));
 
 /** @param {Buffer[]} parts */
 function run(...parts) {

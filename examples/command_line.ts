@@ -3,10 +3,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 
 import wavefile from 'wavefile';
 
-/** The program's arguments, or its usage and an exit if there are too few. */
-export function read_arguments(usage: string, least: number): string[] {
+/** The program's arguments, or an exit if they do not fit its usage: `name FILE [word]`, or `name WORD...`. */
+export function read_arguments(usage: string): string[] {
   const given = process.argv.slice(2);
-  if (given.length >= least) return given;
+  const places = usage.split(' ').slice(1);
+  const required = places.filter((place) => !place.startsWith('[')).length;
+  const fits = (word: string, at: number): boolean => at < required || places[at] === `[${word}]`;
+  if (given.length >= required && (usage.endsWith('...') || given.every(fits))) return given;
   console.error(`Usage: npm run example -- ${usage}`);
   process.exit(2);
 }

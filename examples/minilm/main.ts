@@ -6,7 +6,7 @@ import { read_arguments } from '../command_line.ts';
 import { embed, MiniLM } from './model.ts';
 import { Tokenizer } from './tokenizer.ts';
 
-const [weights, vocabulary, ...sentences] = read_arguments('minilm model.safetensors vocab.txt QUERY SENTENCE...', 4);
+const [weights, vocabulary, ...sentences] = read_arguments('minilm model.safetensors vocab.txt QUERY SENTENCE...');
 await torch.init();
 const model = new MiniLM();
 await model.load(weights);

@@ -11,7 +11,7 @@ export class Tokenizer {
 
   /** Takes the text of `vocab.txt`. */
   constructor(vocabulary: string) {
-    this.ids = new Map(vocabulary.split('\n').map((piece, id) => [piece, id]));
+    this.ids = new Map(vocabulary.split(/\r?\n/).map((piece, id) => [piece, id]));
   }
 
   encode(text: string): number[] {

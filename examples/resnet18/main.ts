@@ -7,7 +7,7 @@ const SIZE = 224;
 const MEAN = [0.485, 0.456, 0.406];
 const DEVIATION = [0.229, 0.224, 0.225];
 
-const [weights, photo] = read_arguments('resnet18 model.safetensors PHOTO.npy', 2);
+const [weights, photo] = read_arguments('resnet18 model.safetensors PHOTO.npy');
 await torch.init();
 const model = new ResNet18();
 await model.load(weights);

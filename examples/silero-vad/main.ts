@@ -4,7 +4,7 @@ import { read_arguments, read_wav } from '../command_line.ts';
 import { speech_probabilities, speech_segments } from './detect.ts';
 import { SAMPLE_RATE, SileroVad } from './model.ts';
 
-const [weights, clip] = read_arguments('silero-vad silero_vad.jit CLIP.wav', 2);
+const [weights, clip] = read_arguments('silero-vad silero_vad.jit CLIP.wav');
 await torch.init();
 const model = new SileroVad();
 await model.load(weights, { prefix: '_model.' });

@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { ISOLATION } from '../../scripts/browser.js';
+import { files_of } from '../docs/blocks.js';
 import { blocks_of } from '../docs/blocks.js';
 import { launch_chromium, logged_by, serve, STRICT_POLICY } from '../support/site.js';
-import { copy_models, EXAMPLE, files_of, new_project, run_node, start_server, TAGS, tool } from './project.js';
+import { copy_models, EXAMPLE, new_project, run_node, start_server, TAGS, tool } from './project.js';
 
 const { 'webpack.config.js': WORKLET_CONFIGURATION, ...GUIDE } = files_of('docs/bundlers.md');
 

@@ -6,9 +6,9 @@ import { expect, inject, test } from 'vitest';
 
 import { ROOT } from '../../scripts/run.js';
 import { build_environment } from '../../scripts/toolchain.js';
+import { files_of } from '../docs/blocks.js';
 import { run_python } from '../docs/python.js';
 import { output_of, write_files } from '../support/programs.js';
-import { files_of } from './project.js';
 
 const PYTORCH = `import torch
 torch.manual_seed(0)

@@ -3,18 +3,9 @@ import { join } from 'node:path';
 
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
+import { files_of } from '../docs/blocks.js';
 import { launch_chromium, logged_by } from '../support/site.js';
-import {
-  arrays_in,
-  copy_models,
-  EXAMPLE,
-  files_of,
-  new_project,
-  run_node,
-  start_server,
-  TAGS,
-  tool,
-} from './project.js';
+import { arrays_in, copy_models, EXAMPLE, new_project, run_node, start_server, TAGS, tool } from './project.js';
 
 const NEXT = tool('next/dist/bin/next');
 const ANY_LOCAL_PORT = ['--hostname', '127.0.0.1', '--port', '0'];

@@ -23,10 +23,6 @@ export const USER_ENVIRONMENT = {
 
 export const tool = (path) => join(inject('workspace'), 'node_modules', path);
 
-/** The blocks of a page that are files, by name. */
-export const files_of = (page) =>
-  Object.fromEntries(blocks_of(page).flatMap(({ file, code }) => (file ? [[file, code]] : [])));
-
 /** @returns The folder of a project that has `files`, and no dependency but Torchlet. */
 export async function new_project(name, files, source = inject('tarball'), env = USER_ENVIRONMENT) {
   const folder = join(inject('workspace'), name);

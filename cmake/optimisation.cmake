@@ -18,9 +18,9 @@ torchlet_optimise("-O2;-fno-unroll-loops;-fno-lto" kernels/*.cpp)
 # These set things up, or arrange calls to others, and have no loop over elements.
 set_source_files_properties(${TORCHLET_GENERATED_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
 torchlet_optimise(-Oz
-  io/*.cpp nn/*.cpp graph/*.cpp ops/aten_*.cpp ops/contraction.cpp ops/distance.cpp ops/dropout.cpp ops/fold.cpp
-  ops/init.cpp ops/multi_head_attention.cpp ops/pooling_functions.cpp ops/printing.cpp ops/scatter.cpp ops/shuffle.cpp
-  ops/statistics.cpp ops/window.cpp tensor/error.cpp tensor/text.cpp)
+  io/*.cpp nn/*.cpp graph/*.cpp ops/aten_*.cpp ops/contraction.cpp ops/convolution_functions.cpp ops/distance.cpp
+  ops/dropout.cpp ops/fold.cpp ops/init.cpp ops/multi_head_attention.cpp ops/pooling_functions.cpp ops/printing.cpp
+  ops/scatter.cpp ops/shuffle.cpp ops/statistics.cpp ops/window.cpp tensor/error.cpp tensor/text.cpp)
 # Among them, these run for every byte of a file or every step of a model.
 torchlet_optimise(-Os
   io/checksum.cpp io/elements.cpp nn/options.cpp nn/recurrent.cpp nn/slots.cpp graph/plan.cpp ops/aten_recurrent.cpp)

@@ -6,8 +6,6 @@ import { delimiter, join } from 'node:path';
 import { CACHE, conda_environment, install_once } from './cache.js';
 import { find_program, ROOT, run } from './run.js';
 
-export { pytorch_python } from './pytorch/pythons.js';
-
 const EMSCRIPTEN = '4.0.9';
 const BINARYEN = 121;
 

@@ -62,13 +62,13 @@ function constructor_of({ fields }) {
 function options_class(options) {
   const { name, fields } = options;
   const { taken, parameters } = constructor_of(options);
-  const accessors = fields.map(
-    (
-      field,
-      index,
-    ) => `  ${cpp_type(field)} ${field.cpp_name}() const { return from_value<${cpp_type(field)}>(at(${index})); }
-  ${name}& ${field.cpp_name}(${given_type(field)} ${field.cpp_name}) { set(${index}, ${boxed(field)}); return *this; }`,
-  );
+  const accessors = fields.flatMap((field, index) => {
+    const [own, type] = [field.cpp_name, cpp_type(field)];
+    return [
+      `  ${type} ${own}() const { return from_value<${type}>(at(${index})); }`,
+      `  ${name}& ${own}(${given_type(field)} ${own}) { set(${index}, ${boxed(field)}); return *this; }`,
+    ];
+  });
   return `class ${name} : public Options {
  public:
   static const OptionsKind kKind;

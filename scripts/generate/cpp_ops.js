@@ -8,6 +8,22 @@ import { PLACES } from './functions.js';
  * @typedef {import('./functions.js').Callable} Callable
  */
 
+/** C++'s keywords, and what its `Tensor` offers in another way. */
+const NOT_IN_CPP = [
+  'float',
+  'long',
+  'int',
+  'char',
+  'bool',
+  'and',
+  'or',
+  'xor',
+  'not',
+  'T',
+  'toString',
+  'is_contiguous',
+];
+
 /** @param {string[]} headers */
 export const includes = (headers) => headers.map((header) => `#include "${header}"\n`).join('');
 
@@ -62,30 +78,16 @@ std::span<const Function> function_table() { return ${table}; }
  * @param {string[]} headers
  */
 export function public_functions(callables, headers) {
-  const RESERVED = [
-    'float',
-    'long',
-    'int',
-    'char',
-    'bool',
-    'T',
-    'toString',
-    'and',
-    'or',
-    'xor',
-    'not',
-    'is_contiguous',
-  ];
   /** @type {Map<string, string>} */
   const definitions = new Map();
-  for (const { name, place, overloads } of callables.filter((callable) => !RESERVED.includes(callable.name))) {
-    for (const overload of overloads) {
-      // Where a function and a method differ, C++ has the function.
-      const is_function_too = callables.some((other) => other.name === name && other.place === 'torch');
-      if (place !== 'torch' && PLACES[/** @type {keyof PLACES} */ (place)] === 'torchlet' && is_function_too) continue;
+  for (const { name, place, overloads } of callables.filter((callable) => !NOT_IN_CPP.includes(callable.name))) {
+    const namespace = PLACES[/** @type {keyof PLACES} */ (place)];
+    // Where a function and a method differ, C++ has the function.
+    const is_function_too = callables.some((other) => other.name === name && other.place === 'torch');
+    if (place !== 'torch' && namespace === 'torchlet' && is_function_too) continue;
 
+    for (const overload of overloads) {
       const { parameters, call } = wrap(overload, `ops::${overload.declaration.name}`);
-      const namespace = PLACES[/** @type {keyof PLACES} */ (place)];
       const key = `${namespace} ${overload.declaration.name} ${name}(${parameters[0]?.type} ${parameters[1]?.type})`;
       const value = overload.effect === 'kAssigns' ? `ops::assign(${parameters[0].name}, ${call})` : call;
       if (definitions.has(key)) continue;

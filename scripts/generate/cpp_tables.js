@@ -28,7 +28,7 @@ const ACCEPTED = {
   'Tensor[]': 'kTensors',
 };
 /** @type {Record<string, string | undefined>} */
-const PLACES = {
+const PLACE_ENUMS = {
   aten: 'kAten',
   torch: 'kTorch',
   method: 'kMethod',
@@ -140,7 +140,7 @@ export class Arrays {
       const counts = `${all.length}, ${parameters.length}`;
       return `{${this.add('Argument', all)}, ${counts}, Overload::Effect::${overload.effect}, ${runner(overload)}}`;
     });
-    return `{"${name}", ${this.add('Overload', entries)}, ${entries.length}, Place::${PLACES[place] ?? 'kElsewhere'}}`;
+    return `{"${name}", ${this.add('Overload', entries)}, ${entries.length}, Place::${PLACE_ENUMS[place] ?? 'kElsewhere'}}`;
   }
 
   toString() {

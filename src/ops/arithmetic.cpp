@@ -5,11 +5,11 @@
 
 #include "ops/arithmetic.gen.h"
 #include "ops/clamping.gen.h"
+#include "ops/complex.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
 #include "ops/rounding.gen.h"
 #include "ops/transcendental.gen.h"
-#include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "ops/arithmetic.gen.h"
 #include "ops/comparison.gen.h"
+#include "ops/complex.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/elementwise.h"
 #include "ops/logic.gen.h"

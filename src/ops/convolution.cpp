@@ -3,11 +3,13 @@
 
 #include <algorithm>
 
+#include "kernels/convolution_dots.h"
 #include "kernels/convolution_planar.h"
 #include "kernels/depthwise.h"
 #include "kernels/overlap_add.h"
 #include "kernels/winograd.h"
 #include "ops/arithmetic.gen.h"
+#include "ops/complex.gen.h"
 #include "ops/convolution.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/feature_map.h"

@@ -1,6 +1,7 @@
 // Cuts images into patches, and adds patches back together.
 #include "kernels/loops.h"
 #include "kernels/overlap_add.h"
+#include "ops/complex.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
 #include "ops/feature_map.h"

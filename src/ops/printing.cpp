@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "ops/complex.gen.h"
 #include "ops/join.gen.h"
 #include "ops/layout.h"
 #include "ops/printing.gen.h"

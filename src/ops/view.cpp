@@ -369,24 +369,4 @@ TORCHLET_OP("lift_fresh(Tensor(a) self) -> Tensor(a)", aten)
 TORCHLET_OP("positive(Tensor(a) self) -> Tensor(a)", aten)
 Tensor detach(const Tensor& self) { return self.alias(); }
 
-/// A complex tensor as floats, with the real and imaginary parts on a new last dimension.
-TORCHLET_OP("view_as_real(Tensor(a) self) -> Tensor(a)", torch)
-Tensor view_as_real(const Tensor& self) {
-  check_dtype(self, DType::kComplex64, "input");
-  Dims shape = self.shape();
-  Dims strides = self.strides();
-  for (int64_t& stride : strides) stride *= 2;
-  shape.push_back(2);
-  strides.push_back(1);
-  return Tensor::over(Ref(&self.storage()), DType::kFloat32, shape, strides, self.offset() * 2);
-}
-
-/// The real parts.
-TORCHLET_OP("real(Tensor(a) self) -> Tensor(a)", torch, property)
-Tensor real(const Tensor& self) { return self.dtype() == DType::kComplex64 ? select(view_as_real(self), -1, 0) : self; }
-
-/// The imaginary parts of a complex tensor.
-TORCHLET_OP("imag(Tensor(a) self) -> Tensor(a)", torch, property)
-Tensor imag(const Tensor& self) { return select(view_as_real(self), -1, 1); }
-
 }  // namespace torchlet::ops

@@ -11,13 +11,15 @@ target_link_libraries(torchlet_bindings PRIVATE pthreadpool)
 
 foreach(variant relaxed plain)
   add_executable(torchlet-${variant} $<TARGET_OBJECTS:torchlet_bindings>)
-  target_link_libraries(torchlet-${variant} PRIVATE torchlet::${variant} embind pthreadpool)
+  # A later JavaScript library overrides an earlier one.
+  target_link_libraries(torchlet-${variant} PRIVATE
+    torchlet::${variant} pthreadpool embind --js-library=${CMAKE_CURRENT_SOURCE_DIR}/unused_types.js)
   target_link_options(torchlet-${variant} PRIVATE
     ${TORCHLET_LINK_FLAGS} --no-entry -Wno-version-check -Wl,--wrap=strtod
     # For scripts/size/order.js. Data that is cut up around its zeros is shorter, but compresses worse.
     -sBINARYEN_EXTRA_PASSES=--reorder-functions,--skip-pass=memory-packing
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sASSERTIONS=0
-    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT --js-library=${CMAKE_CURRENT_SOURCE_DIR}/unused_types.js
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     # The package fetches and compiles the wasm file itself, and sets the memory's limit.
     -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=wasmMemory --pre-js=${CMAKE_CURRENT_SOURCE_DIR}/instantiate.js
     -sIMPORTED_MEMORY -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB

@@ -14,6 +14,9 @@ endfunction()
 
 # Each kernel is tuned as its own file compiles, so the link leaves them as they are.
 torchlet_optimise("-O2;-fno-unroll-loops;-fno-lto" kernels/*.cpp)
+# In these, the only loops that the compiler would vectorise are over a few dimensions, taps or arrays.
+torchlet_optimise("-O2;-fno-unroll-loops;-fno-vectorize;-fno-lto"
+  kernels/convolution.cpp kernels/normalization.cpp kernels/resample.cpp kernels/strided.cpp kernels/window.cpp)
 
 # These set things up, or arrange calls to others, and have no loop over elements.
 set_source_files_properties(${TORCHLET_GENERATED_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)

@@ -7,7 +7,7 @@ import { DIST, ROOT } from './run.js';
 const MINIFIED = {
   target: 'es2022',
   minify: true,
-  lineLimit: 160, // Node prints the whole line of an uncaught error.
+  lineLimit: 400, // Node prints the whole line of an uncaught error, but each break costs bytes.
 };
 
 /**

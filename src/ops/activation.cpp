@@ -18,8 +18,11 @@ using simd::Float4;
 // A bound or a threshold, as the tensor's own kind of number: it never changes the dtype.
 Scalar number_for(const Tensor& self, Scalar value) {
   check_numeric(self.dtype());
-  check_in_range(value, self.dtype());
-  return is_integral(self.dtype()) ? Scalar(value.to<int64_t>()) : value;
+  if (!is_integral(self.dtype())) return value;
+  check_in_range(value, DType::kInt64);
+  const Scalar truncated = value.to<int64_t>();
+  check_in_range(truncated, self.dtype());
+  return truncated;
 }
 
 Float4 leak(Float4 x, Float4 slope) { return x > 0.0F ? x : x * slope; }

@@ -32,10 +32,4 @@ struct ZeroMargins {
 /// the group's channels.
 void convolve(const Convolution& convolution, std::span<const PackedMatrix> groups, ZeroMargins margins);
 
-/// True if groups have so few outputs that `convolve_by_dot_products` is the faster.
-bool suits_dot_products(const Convolution& convolution, size_t groups);
-
-/// The input already holds its padding. `filters` is [outputs, taps, a group's channels], and `bias` may be null.
-void convolve_by_dot_products(const Convolution& convolution, size_t groups, const float* filters, const float* bias);
-
 }  // namespace torchlet::kernels

@@ -11,6 +11,7 @@ namespace {
 using simd::Float4;
 using simd::kLanes;
 using simd::load;
+using simd::times_sigmoid;
 
 // One sequence at one step. Both products hold PyTorch's gates one after another, `width` floats each.
 struct Gates {
@@ -23,34 +24,30 @@ struct Gates {
   }
 };
 
-// A gate is only ever a factor, so it needs no accuracy relative to its value, and tanh is cheaper than exp.
-TORCHLET_INLINE Float4 open_gate(Float4 x) {
-  const Float4 half = simd::constant<0.5F>();
-  return simd::multiply_add(simd::tanh(x * half), half, half);
-}
-
 // A state that decays in silence would turn subnormal, which some processors compute a hundred times slower.
 TORCHLET_INLINE Float4 flush_tiny(Float4 x) {
   constexpr float kTiny = 1e-18F;  // Its square, which tanh takes, is still normal.
   return wasm_v128_andnot(x, simd::abs(x) < simd::constant<kTiny>());
 }
 
+// The gates come from exp. With tanh, a shut one would still let 1e-7 through, which a cell adds up step after step.
 [[gnu::noinline]] void update_lstm(Gates gates, float* cell, float* hidden) {
   for (size_t at = 0; at < gates.width; at += kLanes) {
-    const Float4 written = open_gate(gates.sum(0, at)) * simd::tanh(gates.sum(2, at));
-    const Float4 next = simd::multiply_add(open_gate(gates.sum(1, at)), load(cell + at), written);
+    const Float4 written = times_sigmoid(simd::tanh(gates.sum(2, at)), gates.sum(0, at));
+    const Float4 next = times_sigmoid(load(cell + at), gates.sum(1, at)) + written;
     simd::store(cell + at, flush_tiny(next), gates.width - at);
   }
   // A second loop, so that the processor overlaps the chains of different lanes and not of dependent gates.
   for (size_t at = 0; at < gates.width; at += kLanes) {
-    simd::store(hidden + at, open_gate(gates.sum(3, at)) * simd::tanh(load(cell + at)), gates.width - at);
+    simd::store(hidden + at, flush_tiny(times_sigmoid(simd::tanh(load(cell + at)), gates.sum(3, at))),
+                gates.width - at);
   }
 }
 
 [[gnu::noinline]] void update_gru(Gates gates, float* hidden) {
   const size_t both_gates = 2 * gates.width;
   for (size_t at = 0; at < both_gates; at += kLanes) {
-    simd::store(gates.from_state + at, open_gate(gates.sum(0, at)), both_gates - at);
+    simd::store(gates.from_state + at, times_sigmoid(simd::constant<1.0F>(), gates.sum(0, at)), both_gates - at);
   }
   for (size_t at = 0; at < gates.width; at += kLanes) {
     const Float4 reset = load(gates.from_state + at);

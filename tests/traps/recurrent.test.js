@@ -47,3 +47,24 @@ test('a state that decays in silence goes to zero without turning subnormal', ()
   expect(values.filter((value) => value !== 0 && Math.abs(value) < SMALLEST_NORMAL)).toEqual([]);
   expect(values.at(-1)).toBe(0);
 });
+
+const sigmoid = (x) => 1 / (1 + Math.exp(-x));
+const SHUT_GATES = Array.from({ length: 64 }, (_, at) => -10 - at / 8);
+
+test("an LSTM's shut input gate lets no more through than it should, however many steps add it up", () => {
+  const steps = 3000;
+  const lstm = with_parameters(new nn.LSTM(1, 1), { weight_ih_l0: [1, 0, 0, 0], bias_ih_l0: [0, 30, 30, 0] });
+  const [, [, cell]] = lstm.forward(torch.tensor(SHUT_GATES).view(1, -1, 1).expand(steps, -1, -1));
+  const expected = SHUT_GATES.map((gate) => steps * sigmoid(gate));
+  expect_close(cell, expected);
+});
+
+test('a shut gate forgets a large state', () => {
+  const large = 1e4;
+  const gates = torch.tensor(SHUT_GATES).view(-1, 1);
+  const state = torch.full(gates.shape, large);
+  const expected = SHUT_GATES.map((gate) => large * sigmoid(gate));
+  const lstm = with_parameters(new nn.LSTMCell(1, 1), { weight_ih: [0, 1, 0, 0] });
+  expect_close(lstm.forward(gates, [state, state])[1], expected);
+  expect_close(with_parameters(new nn.GRUCell(1, 1), { weight_ih: [0, 1, 0] }).forward(gates, state), expected);
+});

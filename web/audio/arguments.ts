@@ -3,6 +3,7 @@ import { _internal } from '../index.js';
 import type { Kind, Signature } from '../named_arguments.js';
 
 export type { Signature };
+/** @internal */
 export const { ANY, BOOLEAN, DICT, FUNCTION, one_of, read_arguments, read_options } = _internal;
 
 /** Any number of `Positional` in order, and then perhaps the rest by name. */

@@ -40,7 +40,9 @@ void Slots::erase(std::string_view name) {
 
   const auto erased = static_cast<size_t>(slot - slots_.data());
   positions_.erase(slot->name);
-  for (auto& [own, position] : positions_) position -= position > erased ? 1 : 0;
+  if (erased < positions_.size()) {
+    for (auto& [own, position] : positions_) position -= position > erased ? 1 : 0;
+  }
   slots_.erase(slots_.begin() + static_cast<ptrdiff_t>(erased));
 }
 

@@ -34,6 +34,7 @@ describe.each(['small_network', 'small_network.decomposed'])('what was folded in
     ['a write to part of a statistic', (program) => program.bn.running_mean.narrow(0, 0, 2).fill_(-3)],
     ['a write to a bias', (program) => program.fc.bias.add_(1)],
     ['a write to a transposed weight', (program) => program.fc.weight.t().add_(1)],
+    ['a filter turned in place', (program) => program.conv.weight.transpose_(2, 3)],
     ['assignment', (program) => (program.bn.bias = new nn.Parameter(torch.full([3], 5.5)))],
     ['a new child', (program) => (program.fc = new nn.Linear(3, 2))],
   ])('%s', async (_, change) => {

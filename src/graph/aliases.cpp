@@ -1,7 +1,7 @@
 #include "graph/aliases.h"
 
+#include <map>
 #include <numeric>
-#include <unordered_map>
 
 namespace torchlet::graph {
 
@@ -23,7 +23,7 @@ Aliases::Aliases(Graph& graph, const Values& state)
   std::iota(parents_.begin(), parents_.end(), 0);
 
   // Weights may be tied, and the caller may pass one tensor twice.
-  std::unordered_map<const void*, Register> by_storage;
+  std::map<const void*, Register> by_storage;
   for (Register value = 0; value < state.size(); ++value) {
     if (state[value].is_tensor())
       join(value, by_storage.emplace(&state[value].to_tensor().storage(), value).first->second);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
 #include "nn/module.h"
 
@@ -15,9 +15,9 @@ class Cloner {
  private:
   void fill(const Module& original, const ModulePtr& copy, bool in_place);
 
-  std::unordered_map<const void*, ModulePtr> modules_;
+  std::map<const void*, ModulePtr> modules_;
   /// By the original's view; and by its storage, for some tensor on the new one.
-  std::unordered_map<const void*, Tensor> tensors_;
+  std::map<const void*, Tensor> tensors_;
 };
 
 }  // namespace torchlet::nn

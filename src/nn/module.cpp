@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <typeinfo>
-#include <unordered_set>
 
 #include "nn/cloner.h"
 #include "nn/saved_weights.h"
@@ -12,7 +12,7 @@
 namespace torchlet::nn {
 namespace {
 
-using Seen = std::unordered_set<const void*>;
+using Seen = std::set<const void*>;
 
 struct ModuleBox final : Shared {
   explicit ModuleBox(ModulePtr module) : module(std::move(module)) {}

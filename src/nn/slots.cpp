@@ -3,10 +3,7 @@
 namespace torchlet::nn {
 
 const Slot* Slots::find(std::string_view name) const {
-  if (!positions_.empty()) {
-    const auto found = positions_.find(std::string(name));
-    if (found != positions_.end()) return &slots_[found->second];
-  }
+  if (const auto found = positions_.find(name); found != positions_.end()) return &slots_[found->second];
   for (size_t position = positions_.size(); position < slots_.size(); ++position) {
     if (slots_[position].name == name) return &slots_[position];
   }

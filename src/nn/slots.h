@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "tensor/tensor.h"
@@ -52,7 +52,7 @@ class Slots {
   std::vector<Slot> slots_;
   size_t module_count_ = 0;
   /// The first slots' positions by name, once there are too many for a search. The rest are searched.
-  std::unordered_map<std::string, size_t> positions_;
+  std::map<std::string, size_t, std::less<>> positions_;
 };
 
 }  // namespace torchlet::nn

@@ -220,7 +220,8 @@ describe('the weights', () => {
     expect([...base.data()]).toEqual([0, 1, 0, 2]);
   });
 
-  test('take no more memory after a hundred loads', async () => {
+  // The sanitized build keeps freed memory out of use.
+  test.skipIf(globalThis.sanitized_instance)('take no more memory after a hundred loads', async () => {
     const bytes = await checkpoint('training.pth.tar');
     const cycle = async () => {
       const model = new Tiny();

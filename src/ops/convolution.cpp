@@ -12,6 +12,7 @@
 #include "ops/complex.gen.h"
 #include "ops/convolution.gen.h"
 #include "ops/copy.gen.h"
+#include "ops/deep_product.h"
 #include "ops/feature_map.h"
 #include "ops/packed_weights.h"
 #include "ops/view.gen.h"
@@ -60,6 +61,8 @@ class Convolver {
   // `residual` may be `None`.
   Tensor run(const Tensor& residual, const kernels::Activation& activation) {
     check_tensors();
+    if (needs_halves()) [[unlikely]]
+      return run_half(true, run_half(false, residual, {}), activation);
     for (int axis = settings_.spatial_dims - 1; axis >= 0; --axis) measure(axis);
     work_.batch = static_cast<size_t>(shape_[0]);
     work_.input_channels = static_cast<size_t>(input_.shape()[1]);
@@ -85,6 +88,24 @@ class Convolver {
   }
 
  private:
+  // A transposed convolution sums over the channels first, and over its taps afterwards.
+  bool needs_halves() const {
+    const auto channels = static_cast<size_t>(input_.shape()[1]) / static_cast<size_t>(settings_.groups);
+    return channels > 1 &&
+           is_too_deep(settings_.is_transposed ? channels : weight_.shape().slice(1).product(), weight_);
+  }
+
+  // Convolves half of each group's input channels.
+  [[clang::minsize]] Tensor run_half(bool is_second, const Tensor& residual,
+                                     const kernels::Activation& activation) const {
+    const auto half_of_groups = [&](const Tensor& tensor, int64_t dim) {
+      return flatten(half_of(unflatten(tensor, dim, {settings_.groups, -1}), dim + 1, is_second), dim, dim + 1);
+    };
+    const Tensor weight = settings_.is_transposed ? half_of_groups(weight_, 0) : half_of(weight_, 1, is_second);
+    return Convolver(half_of_groups(input_, 1), weight, is_second ? Tensor() : bias_, settings_)
+        .run(residual, activation);
+  }
+
   bool is_pointwise() {
     return std::ranges::all_of(axes(), [](const WindowAxis& axis) {
       return axis.kernel == 1 && axis.padding == 0 && axis.input == axis.output;
@@ -299,8 +320,8 @@ class Convolver {
   Buffer staged_;
 };
 
-Tensor convolve_complex(const Tensor& input, const Tensor& weight, const Tensor& bias,
-                        const ConvolutionSettings& settings) {
+[[clang::minsize]] Tensor convolve_complex(const Tensor& input, const Tensor& weight, const Tensor& bias,
+                                           const ConvolutionSettings& settings) {
   check_dtype(weight, DType::kComplex64, "weight");
   if (bias.defined()) check_dtype(bias, DType::kComplex64, "bias");
   const auto product = [&](int input_part, int weight_part) {
@@ -345,8 +366,8 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias, c
   return batched_like(input, Convolver(batch, weight, bias, settings).run({}, {}));
 }
 
-Dims output_padding_for(const Dims& output_size, const Tensor& input, const Dims& kernel_size,
-                        const ConvolutionSettings& settings) {
+[[clang::minsize]] Dims output_padding_for(const Dims& output_size, const Tensor& input, const Dims& kernel_size,
+                                           const ConvolutionSettings& settings) {
   const int rank = settings.spatial_dims;
   const Dims sizes = with_batch(input, rank).shape().slice(2);
   TORCHLET_CHECK(output_size.size() == rank || output_size.size() == input.dim(),

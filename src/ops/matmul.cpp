@@ -11,6 +11,7 @@
 #include "ops/arithmetic.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/creation.gen.h"
+#include "ops/deep_product.h"
 #include "ops/matmul.gen.h"
 #include "ops/matrix_batch.h"
 #include "ops/packed_weights.h"
@@ -47,17 +48,6 @@ bool is_lasting(const Tensor& matrix) {
   if (std::ranges::find(recent.views, view) != recent.views.end()) return true;
   recent.views[recent.next++ % recent.views.size()] = view;
   return false;
-}
-
-// One chain of float additions drifts out of tolerance, so a deeper product is the sum of its halves.
-bool is_too_deep(int64_t depth, const Tensor& weight) {
-  constexpr int64_t kMostDepth = 8192;
-  return depth > kMostDepth && !is_integral(weight.dtype()) && QuantizedWeight::of(weight) == nullptr;
-}
-
-Tensor half_of(const Tensor& tensor, int64_t dim, bool is_second) {
-  const int64_t middle = tensor.size(dim) / 2;
-  return slice(tensor, dim, is_second ? middle : 0, is_second ? INT64_MAX : middle);
 }
 
 // These take [batch..., rows, depth] and [batch..., depth, columns], none of them zero.

@@ -2,6 +2,7 @@
 
 #include <typeinfo>
 
+#include "ops/deep_product.h"
 #include "ops/layout.h"
 #include "ops/quantized_weight.h"
 #include "ops/view.gen.h"
@@ -10,7 +11,14 @@ namespace torchlet::ops {
 namespace {
 
 // Enough for a flat storage that holds a deep network's weights; and a bound, for a loop over slices of one.
-constexpr int kMostEntries = 64;
+constexpr size_t kMostEntries = 64;
+
+// A very deep weight is packed in parts, each at least half of `kMostDepth` deep, and all must stay.
+bool has_room(size_t entries, const Tensor& weight) {
+  constexpr size_t kSmallestPartBytes = kMostDepth / 2 * sizeof(float);
+  return entries < kMostEntries || (weight.nbytes() >= kSmallestPartBytes &&
+                                    entries - kMostEntries < 2 * (weight.storage().size() / weight.nbytes()));
+}
 
 struct BiasKey {
   uint64_t version = 0;
@@ -89,7 +97,7 @@ Ref<Entry> borrow_quantized(const Tensor& weight, const Tensor& bias) {
 Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int64_t groups, Arrangement arrange) {
   Ref<Storage::Derived>& head = weight.storage().derived();
   Ref<Storage::Derived>* link = &head;
-  for (int count = 1; *link; ++count) {
+  for (size_t count = 1; *link; ++count) {
     Storage::Derived& derived = **link;
     auto* entry = typeid(derived) == typeid(Entry) ? static_cast<Entry*>(&derived) : nullptr;
     const bool same_weight = entry != nullptr && entry->arrange == arrange && entry->is_of(weight, groups);
@@ -97,7 +105,7 @@ Ref<PackedWeights> packed_weights(const Tensor& weight, const Tensor& bias, int6
       return Ref<PackedWeights>(entry);
 
     // One weight may serve with a bias and without; but a new bias replaces the last, which has usually been changed.
-    if ((same_weight && bias.defined() && entry->bias.version != 0) || count >= kMostEntries) {
+    if ((same_weight && bias.defined() && entry->bias.version != 0) || !has_room(count, weight)) {
       *link = derived.next;
     } else {
       link = &derived.next;

@@ -1,7 +1,7 @@
 // Float products large enough for the paths that only weights outside the cache take.
 import * as torch from 'torchlet';
 import { nn } from 'torchlet';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 
 import { expect_close } from '../support/compare.js';
 
@@ -27,4 +27,33 @@ test.each([1, 5])('a very deep product of %i rows does not drift from its exact 
   expect_close(nn.functional.linear(input, weight, torch.full([2], 500)), torch.full([rows, 2], exact + 500));
   expect_close(input.matmul(weight.t().contiguous()), torch.full([rows, 2], exact));
   expect_close(input.mv(weight.index(0)), torch.full([rows], exact));
+});
+
+describe.each([1, 2])('a very deep convolution in %i groups', (groups) => {
+  const channels = 2 ** 15 + 1;
+  // Each half of each group has a level of its own.
+  const levels = Array.from({ length: groups }, (_, group) => [0.1 + group, 0.3 + group].map(Math.fround));
+  const counts = [2 ** 14 - 5, 2 ** 14 + 6];
+  const sample = () =>
+    torch.cat(
+      levels.flatMap((own) => own.map((level, half) => torch.full([1, counts[half], 6], level))),
+      1,
+    );
+  const expected = (taps) =>
+    torch
+      .tensor(levels.map(([first, second]) => (first * counts[0] + second * counts[1]) * taps + 500))
+      .repeat_interleave(8)
+      .view(1, -1, 1);
+  const bias = () => torch.full([8 * groups], 500);
+
+  test('does not drift from its exact value', () => {
+    const output = nn.functional.conv1d(sample(), torch.ones(8 * groups, channels, 3), bias(), { groups });
+    expect_close(output, expected(3).expand(1, -1, 4));
+  });
+
+  test('does not drift when transposed', () => {
+    const weight = torch.ones(channels * groups, 8, 2);
+    const output = nn.functional.conv_transpose1d(sample(), weight, bias(), { stride: 2, groups });
+    expect_close(output, expected(1).expand(1, -1, 12));
+  });
 });

@@ -46,7 +46,7 @@ template <class Compare, class T>
   for (; at < count; ++at) truths[at] = Compare{}(left[at], right[at]);
 }
 
-template <class Compare>
+template <class Compare, bool kIsSwapped = false>
 Tensor compare(const Operand& left, const Operand& right) {
   static constexpr Formula kFormula = {.floats = compare_elements<Compare, float>,
                                        .integers = compare_elements<Compare, int64_t>,
@@ -60,7 +60,8 @@ Tensor compare(const Operand& left, const Operand& right) {
                                            }(),
                                        .int32s = compare_elements<Compare, int32_t>,
                                        .bytes = compare_elements<Compare, uint8_t>,
-                                       .result = Formula::Result::kBool};
+                                       .result = Formula::Result::kBool,
+                                       .is_swapped = kIsSwapped};
   return elementwise(kFormula, {left, right});
 }
 
@@ -106,12 +107,12 @@ Tensor le(const Tensor& self, const Operand& other) { return compare<std::less_e
 /// input > other.
 TORCHLET_OP("gt.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
 TORCHLET_OP("greater.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
-Tensor gt(const Tensor& self, const Operand& other) { return compare<std::less<>>(other, self); }
+Tensor gt(const Tensor& self, const Operand& other) { return compare<std::less<>, true>(other, self); }
 
 /// input >= other.
 TORCHLET_OP("ge.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, method_)
 TORCHLET_OP("greater_equal.Tensor(Tensor self, Tensor other) -> Tensor", torch, method, aten_)
-Tensor ge(const Tensor& self, const Operand& other) { return compare<std::less_equal<>>(other, self); }
+Tensor ge(const Tensor& self, const Operand& other) { return compare<std::less_equal<>, true>(other, self); }
 
 /// Whether each element is NaN.
 TORCHLET_OP("isnan(Tensor self) -> Tensor", torch, method)

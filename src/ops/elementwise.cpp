@@ -138,6 +138,7 @@ Tensor elementwise(const Formula& formula, Operands operands, const kernels::Flo
     shape = broadcast_shapes(shape, operand.tensor.shape());
     tensors.push_back(operand.tensor);
   }
+  if (formula.is_swapped) std::swap(tensors[0], tensors.back());
   Tensor result = empty_for(tensors, shape, gives_bool ? DType::kBool : dtype);
 
   std::array<kernels::Array, kMaxInputs> inputs;

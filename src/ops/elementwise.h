@@ -34,6 +34,8 @@ struct Formula {
   bool may_throw = false;
   /// A number that the promoted dtype cannot hold is refused. Otherwise it wraps, as in PyTorch.
   bool checks_numbers = false;
+  /// The operands come in the opposite order to the op's, whose first has most say in the result's strides.
+  bool is_swapped = false;
 };
 
 using Operands = std::initializer_list<Operand>;

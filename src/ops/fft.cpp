@@ -81,10 +81,10 @@ Dims last_dims(int count) {
   return dims;
 }
 
-Tensor along_many(Transform transform, const Tensor& self, const std::optional<Dims>& sizes,
-                  const std::optional<Dims>& given_dims, Norm norm) {
+[[clang::minsize]] Tensor along_many(Transform transform, const Tensor& self, const std::optional<Dims>& sizes,
+                                     const std::optional<Dims>& given_dims, Norm norm) {
   const Dims dims = given_dims.value_or(last_dims(sizes ? sizes->size() : self.dim()));
-  dim_mask(dims, self.dim());
+  const uint32_t transformed = dim_mask(dims, self.dim());
   TORCHLET_CHECK(!sizes || sizes->size() == dims.size(), "s and dim must be equally long, got {} and {}", *sizes, dims);
   TORCHLET_CHECK(!dims.empty() || transform.real == Real::kNeither, "needs at least one dimension to transform");
 
@@ -99,12 +99,19 @@ Tensor along_many(Transform transform, const Tensor& self, const std::optional<D
   }
   if (transform.real == Real::kOutput) return result;
 
-  // PyTorch leaves the transformed dimensions innermost and in order, which a later `view` may need.
-  const Dims innermost = last_dims(dims.size());
-  return movedim(contiguous(movedim(result, dims, innermost)), innermost, dims);
+  // PyTorch leaves the transformed dimensions innermost and in order, but for a halved one, which comes last, or in
+  // an inverse first. A later `view` may need that.
+  const int halved = transform.real == Real::kInput ? wrap_dim(dims.back(), self.dim()) : -1;
+  Dims order;
+  for (int dim = 0; dim < self.dim(); ++dim) {
+    if (((transformed >> dim) & 1) != 0 && dim != halved) order.push_back(dim);
+  }
+  if (halved >= 0) order.insert(transform.inverse ? 0 : order.size(), halved);
+  const Dims innermost = last_dims(order.size());
+  return movedim(contiguous(movedim(result, order, innermost)), innermost, order);
 }
 
-Tensor roll_by_halves(const Tensor& self, const std::optional<Dims>& given_dims, int direction) {
+[[clang::minsize]] Tensor roll_by_halves(const Tensor& self, const std::optional<Dims>& given_dims, int direction) {
   const Dims dims = given_dims.value_or(last_dims(self.dim()));
   Dims shifts;
   for (const int64_t dim : dims) shifts.push_back(direction * (self.size(dim) / 2));

@@ -5,6 +5,7 @@
 #include "ops/copy.gen.h"
 #include "ops/feature_map.h"
 #include "ops/padding.gen.h"
+#include "ops/view.gen.h"
 
 namespace torchlet::ops {
 namespace {
@@ -132,9 +133,15 @@ namespace {
 Tensor padded(const Tensor& self, const Dims& pad, PaddingMode mode, Scalar value) {
   check_in_range(value, self.dtype());
   const Dims shape = padded_shape(self.shape(), pad, mode);
-  const bool follows_input =
-      mode == PaddingMode::kConstant || (mode != PaddingMode::kCircular && pad.size() == 2 * (self.dim() - 2));
-  Tensor result = follows_input && suggested_order(self) == Order::kChannelsLast
+  if (mode == PaddingMode::kConstant && std::ranges::none_of(pad, [](int64_t size) { return size > 0; })) {
+    // PyTorch clones what is only cropped, which keeps any order of strides.
+    Tensor kept = self;
+    for (int pair = 0; 2 * pair < pad.size(); ++pair)
+      kept = narrow(kept, -1 - pair, -pad[2 * pair], shape[self.dim() - 1 - pair]);
+    return clone(kept);
+  }
+
+  Tensor result = mode != PaddingMode::kCircular && suggested_order(self) == Order::kChannelsLast
                       ? empty_feature_map(shape, Order::kChannelsLast, Order::kChannelsLast, self.dtype())
                       : empty_stored_like(self, shape, self.dtype());
   pad_into(self, pad, mode, value, shape, locate_for_writing(result));

@@ -66,10 +66,12 @@ Tensor add_product(const Operand& base, const Operand& left, const Operand& righ
 // `alpha` takes the dtype of the sum, and never changes it.
 Tensor add_scaled(const Operand& self, const Operand& other, Scalar alpha, int sign) {
   const std::array<Operand, 2> operands = {self, other};
-  const bool is_whole = is_integral(promoted_dtype(operands));
+  const DType dtype = promoted_dtype(operands);
+  const bool is_whole = is_integral(dtype);
   TORCHLET_CHECK(!is_whole || !alpha.is_float(), "alpha must be an integer for integer tensors, got {}", alpha);
   Scalar factor = is_whole ? Scalar(sign * alpha.to<int64_t>()) : Scalar(sign * alpha.to<double>());
   if (is_bool(self) && is_bool(other)) factor = alpha.to<bool>();
+  check_in_range(factor, dtype);
 
   return add_product(self, other, factor);
 }

@@ -58,6 +58,7 @@ Tensor index_put_(const Tensor& self, ValueList indices, const Operand& values, 
     copy_(subscript.view, accumulate ? add(subscript.view, to(source, self.dtype())) : source);
   } else {
     if (source.numel() > 1) check_dtype(source, self.dtype(), "values");
+    check_fill_value(source, self.dtype());
     write_slices(subscript, Negatives::kCountFromEnd, source, accumulate ? Combine::kAdd : Combine::kReplace);
   }
   return self;
@@ -115,6 +116,7 @@ TORCHLET_OP("index_fill_(Tensor(a!) self, int dim, Tensor index, Tensor value) -
 Tensor index_fill_(const Tensor& self, int64_t dim, const Tensor& index, const Operand& value) {
   const Tensor element = to_values(value, self.dtype());
   check_shape(element, {}, "value");
+  check_fill_value(element, self.dtype());
   write_slices(slices_along(self, dim, index), Negatives::kCountFromEnd, element);
   return self;
 }

@@ -79,9 +79,7 @@ Tensor masked_select(const Tensor& self, const Tensor& mask) {
 TORCHLET_OP("masked_fill.Scalar(Tensor self, Tensor mask, Tensor value) -> Tensor", torch, method, method_)
 Tensor masked_fill(const Tensor& self, const Tensor& mask, const Operand& value) {
   check_dtype(mask, DType::kBool, "mask");
-  TORCHLET_CHECK(
-      !value.tensor.defined() || value.tensor.dtype() != DType::kComplex64 || self.dtype() == DType::kComplex64,
-      "a complex value does not fit dtype {}", self.dtype());
+  check_fill_value(value.tensor, self.dtype());
   return contiguous(where(mask, fill_(Tensor::empty({}, self.dtype()), value), self));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/aten_scalars.gen.h"
 #include "ops/copy.gen.h"
 #include "ops/layout.h"
 #include "ops/view.gen.h"
@@ -167,6 +168,12 @@ void check_index_dtype(const Tensor& index, const char* name) {
 
 Tensor to_values(const Operand& values, DType dtype) {
   return values.tensor.defined() ? values.tensor : fill_(Tensor::empty({}, dtype), values);
+}
+
+void check_fill_value(const Tensor& value, DType dtype) {
+  if (!value.defined() || value.numel() != 1 || value.dtype() == dtype || dtype == DType::kComplex64) return;
+  TORCHLET_CHECK(value.dtype() != DType::kComplex64, "a complex value does not fit dtype {}", dtype);
+  check_in_range(item(value), dtype);
 }
 
 }  // namespace torchlet::ops

@@ -29,4 +29,7 @@ void check_index_dtype(const Tensor& index, const char* name);
 /// A tensor as it is, and a number as a scalar of `dtype`.
 Tensor to_values(const Operand& values, DType dtype);
 
+/// Throws if `value` is a tensor of one element, which PyTorch reads as a number, and `dtype` cannot hold that.
+void check_fill_value(const Tensor& value, DType dtype);
+
 }  // namespace torchlet::ops

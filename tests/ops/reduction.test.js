@@ -116,3 +116,9 @@ test('an empty dimension has a sum and a product, but no maximum', () => {
   expect(x.amax(0).shape).toEqual([0]);
   expect(() => x.argmax(1)).toThrow(/empty dimension/);
 });
+
+test.each([1e-21, 1e-25, 1e-35])('the standard deviation of values near %d does not vanish', (size) => {
+  const scales = torch.tensor([size, 1]);
+  const deviations = torch.tensor([1, 3, 5]).mul(scales.unsqueeze(1)).std(1);
+  expect(deviations.div(scales).tolist()).toEqual([expect.closeTo(2, 5), 2]);
+});

@@ -20,7 +20,7 @@ void check_table(const Tensor& input, const Tensor& weight, std::optional<int64_
 }
 
 // Shrinks, in the table itself, each of the chosen rows whose norm is above the limit.
-void limit_norms(const Tensor& weight, const Tensor& input, double max_norm, double norm_type) {
+[[clang::minsize]] void limit_norms(const Tensor& weight, const Tensor& input, double max_norm, double norm_type) {
   check_dtype(weight, DType::kFloat32, "weight");
   const Subscript rows{weight, {0}, {input}};
   const Tensor values = read_slices(rows, Negatives::kRefused);
@@ -34,7 +34,7 @@ void limit_norms(const Tensor& weight, const Tensor& input, double max_norm, dou
 }
 
 // Where each bag starts in the flattened input, and then where the last one ends.
-Vector<int64_t> bag_bounds(const Tensor& input, const Tensor& offsets, bool include_last_offset) {
+[[clang::minsize]] Vector<int64_t> bag_bounds(const Tensor& input, const Tensor& offsets, bool include_last_offset) {
   Vector<int64_t> bounds;
   if (input.dim() == 2) {
     TORCHLET_CHECK(!offsets.defined(), "offsets must be null when input has two dimensions, whose rows are the bags");
@@ -59,7 +59,7 @@ Vector<int64_t> bag_bounds(const Tensor& input, const Tensor& offsets, bool incl
   return bounds;
 }
 
-void scale_row(float* output, const float* row, size_t count, float factor) {
+[[gnu::noinline]] void scale_row(float* output, const float* row, size_t count, float factor) {
   for (size_t at = 0; at < count; ++at) output[at] = row[at] * factor;
 }
 

@@ -24,7 +24,7 @@ int64_t checked_hop(int64_t n_fft, std::optional<int64_t> hop_length) {
 }
 
 // The window, rectangular by default, in the middle of `n_fft` points.
-Tensor centred_window(const Tensor& window, int64_t n_fft, int64_t length) {
+[[clang::minsize]] Tensor centred_window(const Tensor& window, int64_t n_fft, int64_t length) {
   TORCHLET_CHECK(length > 0 && length <= n_fft, "win_length must be from 1 to n_fft ({}), got {}", n_fft, length);
   if (window.defined()) check_shape(window, {length}, "window");
   const Tensor own = window.defined() ? window : ones({length});

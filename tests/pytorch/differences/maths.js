@@ -6,6 +6,28 @@ export default [
     reason: 'Sorting is always stable. Unless asked to be, PyTorch leaves the order of equal elements open.',
   },
   {
+    kind: 'value',
+    names: ['layer_norm', 'group_norm', 'cosine_similarity'],
+    call: /e\+30/,
+    reason:
+      'From about 1e19, where squares overflow `float32`, the norm layers and `cosine_similarity` give 0 or NaN. ' +
+      "So do PyTorch's, but not always the same one, or from the same value on.",
+  },
+  {
+    kind: 'accepted',
+    message: /cannot be converted to type float without overflow/,
+    call: /1e\+39/,
+    reason: 'A number beyond `float32` becomes an infinity, even as an `alpha` or a slope, where PyTorch refuses it.',
+  },
+  {
+    kind: 'value',
+    names: ['embedding_bag'],
+    call: /int64\[3\]\{0 1 3\}.*include_last_offset=true/,
+    reason:
+      'With `include_last_offset`, the last bag ends at that offset. If it is short of the input, PyTorch ends the ' +
+      "bag there or at the input's end, depending on the mode and the table's strides.",
+  },
+  {
     kind: 'refused',
     names: ['norm'],
     message: /got 'nuc'/,

@@ -20,6 +20,14 @@ export default [
     reason: 'Antialiasing to a width of 1 resizes the height too. PyTorch repeats the first row.',
   },
   {
+    kind: 'value',
+    names: ['grid_sample'],
+    call: /NaN/,
+    reason:
+      "With `'border'` or `'reflection'`, a coordinate that is NaN, or an infinite one that is reflected, reads the " +
+      'start of its axis. PyTorch does so in an image, but reads the end in a volume.',
+  },
+  {
     kind: 'signature',
     names: [
       ...of_every_rank('max_pool'),

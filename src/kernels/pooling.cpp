@@ -20,9 +20,10 @@ class WindowWalk {
     for (const ResampledAxis& axis : axes_) {
       sample_size_ *= axis.input;
       left_ *= axis.reaches.size();
-      largest *= std::ranges::max(axis.reaches, {}, &Reach::count).count;
+      // An axis whose windows are all empty clears the list only after the earlier axes have filled it.
+      largest *= std::max<size_t>(std::ranges::max(axis.reaches, {}, &Reach::count).count, 1);
     }
-    buffer_ = Buffer::of<int32_t>(std::max<size_t>(largest, 1));
+    buffer_ = Buffer::of<int32_t>(largest);
   }
 
   // Moves to the next window, which is at first the first, if there is one.

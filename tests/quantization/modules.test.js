@@ -97,7 +97,8 @@ describe('quantize_dynamic', () => {
     expect(before - torch.memory().bytes).toBeGreaterThan(0.74 * 512 * 512 * 4);
   });
 
-  test('lets sixty layers of 4 MB live in 100 MB', () => {
+  // The sanitized build keeps freed memory out of use.
+  test.skipIf(globalThis.sanitized_instance)('lets sixty layers of 4 MB live in 100 MB', () => {
     const before = torch.memory().heap_bytes;
     const layers = Array.from({ length: 60 }, () => {
       const layer = new nn.Linear(1024, 1024, false);

@@ -8,6 +8,7 @@
 #include "kernels/convolution_tile.h"
 #include "kernels/parallel.h"
 #include "kernels/parts.h"
+#include "kernels/winograd_repair.h"
 #include "kernels/winograd_results.h"
 
 namespace torchlet::kernels {
@@ -121,7 +122,8 @@ class Winograd {
     const int64_t block_floats =
         kPeakFloats + (static_cast<int64_t>(tiling_.planes() * chunks_) * kTilePoints * input_point_floats_);
     const Buffer block_rooms = Buffer::of<float>(block_floats * (by_block ? threads : 1));
-    room_floats_ = (2 * kFilterFloats) + (most_tiles * kTileProductFloats) + kCacheLineFloats;
+    room_floats_ = (2 * kFilterFloats) + (most_tiles * kTileProductFloats) +
+                   winograd::Repairer::room_floats(groups_[0]) + kCacheLineFloats;
     rooms_ = Buffer::of<float>(static_cast<int64_t>(threads) * room_floats_);
 
     const uint64_t block_cost = uint64_t{kTilePoints} * most_tiles * tiling_.channels() * groups_[0].columns();
@@ -210,14 +212,15 @@ class Winograd {
       chunk = next;
     }
 
-    winograd::store_results(tiling_, {matrix, block.group, column}, block.tiles, products, block.peaks);
+    winograd::store_results(tiling_, {matrix, block.group, column}, block.tiles, products, block.peaks,
+                            products + product_floats);
   }
 
   winograd::Tiling tiling_;
   std::span<const PackedMatrix> groups_;
   size_t chunks_;
   size_t input_point_floats_ = 0;
-  // For each thread: two chunks' filters, and a panel's products.
+  // For each thread: two chunks' filters, a panel's products, and room for its repairs.
   Buffer rooms_;
   size_t room_floats_ = 0;
 };

@@ -9,7 +9,7 @@ namespace torchlet::kernels {
 bool suits_winograd(const Convolution& convolution, size_t groups);
 
 /// Takes the filters that `convolve` does, and pads the input with zeros itself. A result that its own rounding could
-/// take out of the library's tolerance is the one that `convolve` gives.
+/// take out of the library's tolerance is summed again in doubles.
 void convolve_by_winograd(const Convolution& convolution, std::span<const PackedMatrix> groups);
 
 }  // namespace torchlet::kernels

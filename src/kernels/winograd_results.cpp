@@ -1,9 +1,9 @@
 #include "kernels/winograd_results.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 
-#include "kernels/convolution_tile.h"
+#include "kernels/winograd_repair.h"
 
 namespace torchlet::kernels::winograd {
 namespace {
@@ -68,10 +68,12 @@ struct Sums {
     is_safe = wasm_i32x4_all_true((error <= constant<kAbsolute>()) & (smallest >= least_sum));
   }
 
-  // `result` is the pixel's sum with its bias and residual. The activation hides whatever is below `floor`.
-  Int4 is_doubtful(size_t pixel, Float4 result, Float4 floor) const {
+  // A bit for each. `result` is the pixel's sum with its bias and residual. The activation hides whatever is below
+  // `floor`.
+  uint32_t doubtful_lanes(size_t pixel, Float4 result, Float4 floor) const {
     const Int4 is_small = (simd::abs(result) < least_result) | (simd::abs(values[pixel]) < least_sum);
-    return is_small & (result + error > floor);
+    const Int4 is_finite = error < constant<simd::kInfinity>();
+    return wasm_i32x4_bitmask((is_small & (result + error > floor)) | ~is_finite);
   }
 
   std::array<Float4, kTileResults> values;
@@ -84,11 +86,16 @@ struct Sums {
   bool is_safe;
 };
 
+struct Doubt {
+  size_t pixel;
+  uint32_t lanes;
+};
+
 class PanelWriter {
  public:
-  PanelWriter(const Tiling& tiling, const Panel& panel)
+  PanelWriter(const Tiling& tiling, const Panel& panel, float* room)
       : tiling_(tiling),
-        group_(panel.group),
+        repairer_(tiling, panel, room),
         bias_(panel.matrix.panel(panel.column)),
         filter_squares_(panel.matrix.column_squares() + panel.column),
         channel_((panel.group * panel.matrix.columns()) + panel.column),
@@ -98,7 +105,6 @@ class PanelWriter {
     const Sums lower_sums(products, filter_squares_, peak);
     const Sums upper_sums(products + kLanes, filter_squares_ + kLanes, peak);
     const bool is_safe = lower_sums.is_safe && upper_sums.is_safe;
-    const bool is_finite = simd::sum_lanes(lower_sums.error + upper_sums.error) < simd::kInfinity;
 
     const Convolution& convolution = tiling_.convolution();
     const auto [residual, activation] = convolution.epilogue;  // A copy, which the stores cannot alias.
@@ -110,7 +116,8 @@ class PanelWriter {
     const Float4 upper_bias = load(bias_ + kLanes);
     const Float4 floor = simd::splat(activation.is_gate() ? -simd::kInfinity : activation.low);
     float* const output = convolution.output;
-    std::array<size_t, kTileResults> doubtful;
+    const uint32_t real_lanes = (1U << columns) - 1;
+    std::array<Doubt, kTileResults> doubtful;
     size_t doubts = 0;
     for (size_t y = 0; y < tile.rows; ++y) {
       size_t at = tile.output + channel_ + (y * row_step);
@@ -125,60 +132,31 @@ class PanelWriter {
         if (columns > kLanes) simd::store(output + at + kLanes, activation(upper), columns - kLanes);
 
         if (is_safe) continue;
-        if (!is_finite ||
-            simd::any_lane(lower_sums.is_doubtful(pixel, lower, floor) | upper_sums.is_doubtful(pixel, upper, floor)))
-          doubtful[doubts++] = pixel;
+        const uint32_t lanes =
+            lower_sums.doubtful_lanes(pixel, lower, floor) | (upper_sums.doubtful_lanes(pixel, upper, floor) << kLanes);
+        doubtful[doubts] = {pixel, lanes & real_lanes};
+        doubts += (lanes & real_lanes) != 0 ? 1 : 0;
       }
     }
 
-    for (const size_t pixel : std::span(doubtful).first(doubts)) {
+    for (const auto [pixel, lanes] : std::span(doubtful).first(doubts)) {
       const auto y = static_cast<int32_t>(pixel / kResults);
       const auto x = static_cast<int32_t>(pixel % kResults);
-      waiting_[count_++] = {.plane = tile.plane,
-                            .y = tile.y + (y * height.dilation),
-                            .x = tile.x + (x * width.dilation),
-                            .output = tile.output + channel_ + (y * row_step) + (x * column_step)};
-      if (count_ == waiting_.size()) repair();
-    }
-  }
-
-  // Sums the doubtful results that are waiting, in the order that `convolve` does.
-  [[gnu::noinline]] void repair() {
-    const size_t count = std::exchange(count_, 0);
-    if (count == 0) return;
-
-    TileSums sums;
-#pragma unroll
-    for (size_t pixel = 0; pixel < kTilePixels; ++pixel) sums[pixel] = {load(bias_), load(bias_ + kLanes)};
-    const float* weights = bias_ + kPanelColumns;
-    for (size_t plane = 0; plane < tiling_.planes(); ++plane) {
-      std::array<std::array<const float*, kTaps * kTaps>, kTilePixels> windows;
-      for (size_t pixel = 0; pixel < kTilePixels; ++pixel)
-        tiling_.find_pixels(waiting_[pixel < count ? pixel : 0], group_, plane, kTaps, windows[pixel].data());
-      for (size_t tap = 0; tap < kTaps * kTaps; ++tap) {
-        weights = add_products({windows[0][tap], windows[1][tap], windows[2][tap], windows[3][tap]}, weights,
-                               tiling_.channels(), sums);
-      }
-    }
-
-    const Convolution& convolution = tiling_.convolution();
-    const auto results = std::bit_cast<std::array<std::array<float, kPanelColumns>, kTilePixels>>(sums);
-    for (size_t pixel = 0; pixel < count; ++pixel) {
-      std::copy_n(results[pixel].data(), columns_, convolution.output + waiting_[pixel].output);
-      convolution.epilogue.apply(convolution.output, waiting_[pixel].output, columns_);
+      repairer_.repair({.plane = tile.plane,
+                        .y = tile.y + (y * height.dilation),
+                        .x = tile.x + (x * width.dilation),
+                        .output = tile.output + channel_ + (y * row_step) + (x * column_step)},
+                       lanes);
     }
   }
 
  private:
   const Tiling& tiling_;
-  size_t group_;
+  Repairer repairer_;
   const float* bias_;
   const float* filter_squares_;
   size_t channel_;
   size_t columns_;
-  // Each is a tile of one result.
-  std::array<Tile, kTilePixels> waiting_;
-  size_t count_ = 0;
 };
 
 }  // namespace
@@ -207,13 +185,12 @@ float find_peak(const TilePixels& pixels, size_t channels) {
 }
 
 void store_results(const Tiling& tiling, const Panel& panel, std::span<const Tile> tiles, const float* products,
-                   const float* peaks) {
-  PanelWriter writer(tiling, panel);
+                   const float* peaks, float* room) {
+  PanelWriter writer(tiling, panel, room);
   for (const Tile& tile : tiles) {
     writer.store(tile, products, *peaks++);
     products += kTileProductFloats;
   }
-  writer.repair();
 }
 
 }  // namespace torchlet::kernels::winograd

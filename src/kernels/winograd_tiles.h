@@ -20,6 +20,14 @@ struct Tile {
 
 size_t count_tiles(const Convolution& convolution);
 
+/// Eight columns of a group's filters, or its last few.
+struct Panel {
+  /// Its `column_squares` have been found already.
+  const PackedMatrix& matrix;
+  size_t group;
+  size_t column;
+};
+
 class Tiling {
  public:
   Tiling(const Convolution& convolution, size_t groups);

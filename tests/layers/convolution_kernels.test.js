@@ -2,7 +2,7 @@
 import * as torch from 'torchlet';
 import { beforeEach, describe, expect, test } from 'vitest';
 
-import { expect_close, is_close } from '../support/compare.js';
+import { expect_close } from '../support/compare.js';
 
 const F = torch.nn.functional;
 
@@ -137,7 +137,7 @@ describe("Winograd's 3 x 3", () => {
   const cancelling = (half) => torch.cat([half, half.neg()], 1);
   const zero_sum = (weight) => weight.sub(weight.mean([1, 2, 3], true));
 
-  describe.each([30, 1e4, 1e8])('at a size of %f, is within the tolerance or gives the direct sum, for', (size) => {
+  describe.each([30, 1e4, 1e8])('at a size of %f, is within the tolerance for', (size) => {
     test.each([
       ['large values', () => [torch.randn(SHAPE).mul(size), filters(20, 32, 3, 3)]],
       ['an offset', () => [torch.randn(SHAPE).add(size), filters(20, 32, 3, 3)]],
@@ -153,12 +153,7 @@ describe("Winograd's 3 x 3", () => {
       ],
     ])('%s', (_, make) => {
       const [input, weight] = make();
-      const bias = torch.randn(20);
-      const result = F.conv2d(input, weight, bias);
-      const exact = by_definition(result.shape, input, weight, bias, {}, false);
-      // A fourth column of zeros changes no sum, and is not for Winograd.
-      const direct = F.conv2d(F.pad(input, [0, 1]), F.pad(weight, [0, 1]), bias).data();
-      expect(result.data().findIndex((value, at) => value !== direct[at] && !is_close(value, exact[at]))).toBe(-1);
+      expect_right(input, weight, {});
     });
   });
 

@@ -9,7 +9,7 @@ import * as host from './generated/host.js';
 import { read_lent_file, write_lent_bytes } from './lent_files.js';
 import type { Module } from './module.js';
 import { wrapper_with } from './module_state.js';
-import { ANY, type Kind, one_of, read_options, type Signature } from './named_arguments.js';
+import { ANY, check_argument, type Kind, one_of, read_options, type Signature } from './named_arguments.js';
 import { attach, check_started, type Core } from './runtime.js';
 import { can_use_threads, start_workers } from './threads.js';
 import { download_wasm, has_relaxed_simd } from './wasm_file.js';
@@ -53,7 +53,7 @@ const THREADS: Kind = [
   (count) => Number.isInteger(count) && (count as number) >= 1 && (count as number) <= MOST_THREADS,
 ];
 const MEMORY: Kind = [`at least ${LEAST_BYTES} bytes`, (size) => typeof size === 'number' && size >= LEAST_BYTES];
-const INIT_SYNC_OPTIONS: Signature<InitSyncOptions> = { wasm: [ANY], max_memory: [MEMORY, Infinity] };
+const INIT_SYNC_OPTIONS: Signature<InitSyncOptions> = { wasm: [ANY, null], max_memory: [MEMORY, Infinity] };
 const INIT_OPTIONS: Signature<InitOptions> = {
   wasm: [ANY, null],
   simd: [one_of('relaxed', 'plain'), null],
@@ -120,6 +120,7 @@ export async function init(options: InitOptions = {}): Promise<void> {
 export function init_sync(options: InitSyncOptions): void {
   const { wasm, max_memory } = read_options<InitSyncOptions>('init_sync', INIT_SYNC_OPTIONS, options);
   if (started) return;
+  check_argument('init_sync', 'wasm', ANY, (options as Partial<InitSyncOptions> | undefined)?.wasm);
   start(wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm), most_pages(max_memory));
 }
 

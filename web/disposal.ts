@@ -5,18 +5,16 @@ import type { Module } from './module.js';
 import { detach_state, STATE } from './module_state.js';
 import { free } from './residency.js';
 import { core } from './runtime.js';
-import { children_of, sync_fields } from './slots.js';
-import { forget_cost, live_user_modules } from './survivors.js';
+import { sync_fields, sync_tree } from './slots.js';
+import { for_each_user_module, forget_cost } from './survivors.js';
 
 /** C++ spares what other modules have, but learns of a field only when it is told. */
 function sync_holders(root: Module): void {
-  const modules = new Set([root]);
-  for (const module of modules) {
-    sync_if_possible(module);
-    for (const child of children_of(module)) modules.add(child);
-  }
+  const modules = sync_tree(root, sync_if_possible);
   if (root[STATE].slots.size === 0 || !may_search_modules()) return;
-  for (const module of live_user_modules()) if (!modules.has(module as Module)) sync_if_possible(module as Module);
+  for_each_user_module((module) => {
+    if (!modules.has(module as Module)) sync_if_possible(module as Module);
+  });
 }
 
 function sync_if_possible(module: Module): void {

@@ -184,13 +184,19 @@ export function sync_fields(module: Module): void {
   }
 }
 
+/** Runs `sync_one` on each module in a tree before it looks for that one's children, and gives them all. */
+export function sync_tree(root: Module, sync_one: (module: Module) => void): Set<Module> {
+  const modules = new Set([root]);
+  for (const module of modules) {
+    sync_one(module);
+    for (const child of children_of(module)) modules.add(child);
+  }
+  return modules;
+}
+
 /** Brings C++'s tree up to date with the fields of every module in it. Each method that walks the tree starts here. */
 export function sync<Root extends Module>(root: Root): Root {
   handle_of(root);
-  const modules = new Set<Module>([root]);
-  for (const module of modules) {
-    sync_fields(module);
-    for (const child of children_of(module)) modules.add(child);
-  }
+  sync_tree(root, sync_fields);
   return root;
 }

@@ -4,7 +4,7 @@ import { Handle } from './handle.js';
 import { type ModuleState, STATE, type Stateful } from './module_state.js';
 
 /** Every module of a user's own class. Built-in ones have no fields of their own, and are reached through these. */
-const user_modules: WeakRef<Stateful>[] = [];
+let user_modules: WeakRef<Stateful>[] = [];
 
 /** Marks what the current search has found. */
 export let search = 0;
@@ -23,15 +23,15 @@ export function add_user_module(module: Stateful): void {
   user_modules.push(new WeakRef(module));
 }
 
-/** Those that have been neither collected nor disposed. */
-export function live_user_modules(): Stateful[] {
-  const live: Stateful[] = [];
+/** Visits those that have been neither collected nor disposed, and forgets the rest. */
+export function for_each_user_module(visit_one: (module: Stateful) => void): void {
+  let has_dead = false;
   for (const reference of user_modules) {
     const module = reference.deref();
-    if (module?.[STATE].handle) user_modules[live.push(module) - 1] = reference;
+    if (module?.[STATE].handle) visit_one(module);
+    else has_dead = true;
   }
-  user_modules.length = live.length;
-  return live;
+  if (has_dead) user_modules = user_modules.filter((reference) => reference.deref()?.[STATE].handle);
 }
 
 /** A module has gone, so the next search may be much cheaper than the last. */
@@ -136,7 +136,7 @@ export function find_survivors(roots: unknown[], candidates: number, depth: numb
     if (remaining === 0) return cost;
     if (Math.max(cost, modules_cost) > budget || !may_search_modules()) return Infinity;
 
-    for (const module of live_user_modules()) visit(module);
+    for_each_user_module(visit);
     cost += MODULE_COST * user_modules.length;
     drain(budget);
     if (remaining > 0) modules_cost = cost;
